@@ -35,6 +35,7 @@ const FAULTS: [string, string, string, string, RegExp][] = [
   ],
   ["go-away", "executor", 'HasField("go_away")', 'HasField("kill")', /for a new stream/],
   ["silence", "executor", "silence_limit_ms / 1000", "silence_limit_ms", /silent stream to be cancelled/],
+  ["frozen-admin", "executor", "QUICK_ATTEMPTS = 3", "QUICK_ATTEMPTS = 0", /unanswered stream to be cancelled/],
   [
     "unknown-message",
     "runner",

@@ -6,6 +6,8 @@ import { type Check, demand } from "../check.js";
 import { APP, HEARTBEAT_MS, TERMS } from "../trial.js";
 
 const MOST_ATTEMPTS_IN_A_SECOND = 30;
+/** With room for a slow machine, yet below the 10 s that a first connection may take. */
+const QUICK_RETRY_MS = 8 * SECOND;
 
 export const sessionChecks: Check[] = [
   {
@@ -100,6 +102,18 @@ export const sessionChecks: Check[] = [
       quiet.silent = true;
       quiet.register({ ...TERMS, silenceLimitMs: SECOND / 2 });
       await trial.expect("the silent stream to be cancelled", () => quiet.cancelled);
+      await trial.accept();
+    },
+  },
+  {
+    name: "frozen-admin",
+    rule: "Just after it has lost a stream, it waits only about 2 s for registered.",
+    stakes: "A balancer may lead straight back to the admin that has frozen, and the app's runs are late meanwhile.",
+    async run(trial) {
+      trial.network.cut();
+      const unanswered = await trial.nextStream();
+      const limitMs = Math.min(trial.options.patienceMs, QUICK_RETRY_MS);
+      await trial.expect("the unanswered stream to be cancelled", () => unanswered.cancelled, limitMs);
       await trial.accept();
     },
   },

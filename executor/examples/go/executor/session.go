@@ -18,7 +18,10 @@ import (
 
 const (
 	registrationLimit = 10 * time.Second
-	firstPause        = 100 * time.Millisecond
+	// For the first attempts after a stream, since a balancer may lead straight back to an admin that has frozen.
+	quickLimit    = 2 * time.Second
+	quickAttempts = 3
+	firstPause    = 100 * time.Millisecond
 	// Far below the lease, so that an admin that is back hears from its executors in time.
 	longestPause = 2 * time.Second
 )
@@ -48,9 +51,13 @@ func (e *executor) send(message *pb.ConnectRequest) {
 }
 
 func (e *executor) keepDialling(ctx context.Context) error {
-	for turn, pause := 0, firstPause; ; turn++ {
+	for turn, pause, quickUntil := 0, firstPause, -1; ; turn++ {
 		address := e.settings.Admins[turn%len(e.settings.Admins)]
-		err := e.hold(ctx, address)
+		limit := registrationLimit
+		if turn <= quickUntil {
+			limit = quickLimit
+		}
+		err := e.hold(ctx, address, limit)
 		e.mutex.Lock()
 		registered, everRegistered, leaving := e.session != nil, e.everRegistered, e.leaving
 		e.session = nil
@@ -62,7 +69,7 @@ func (e *executor) keepDialling(ctx context.Context) error {
 			return err
 		}
 		if registered {
-			pause = firstPause
+			pause, quickUntil = firstPause, turn+quickAttempts
 		}
 		if !registered || !errors.Is(err, errGoAway) {
 			slog.Warn("Reconnecting", "address", address, "cause", err)
@@ -73,7 +80,7 @@ func (e *executor) keepDialling(ctx context.Context) error {
 }
 
 // hold serves one stream, on a connection of its own, and returns why it ended.
-func (e *executor) hold(ctx context.Context, address string) error {
+func (e *executor) hold(ctx context.Context, address string, silenceLimit time.Duration) error {
 	transport, err := e.settings.transport()
 	if err != nil {
 		return err
@@ -90,7 +97,6 @@ func (e *executor) hold(ctx context.Context, address string) error {
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	silenceLimit := registrationLimit
 	watchdog := time.AfterFunc(silenceLimit, func() { end(errSilent) })
 	defer watchdog.Stop()
 

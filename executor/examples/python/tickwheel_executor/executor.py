@@ -19,6 +19,9 @@ from .runner import Runner
 from .settings import Settings, StartError
 
 REGISTRATION_LIMIT_S = 10.0
+# For the first attempts after a stream, since a balancer may lead straight back to an admin that has frozen.
+QUICK_LIMIT_S = 2.0
+QUICK_ATTEMPTS = 3
 FIRST_PAUSE_S = 0.1
 # Far below the lease, so that an admin that is back hears from its executors in time.
 LONGEST_PAUSE_S = 2.0
@@ -53,11 +56,13 @@ class Executor:
         self._leaving = False
 
     async def keep_dialling(self) -> None:
-        pause = FIRST_PAUSE_S
+        pause, quick_attempts = FIRST_PAUSE_S, 0
         for address in itertools.cycle(self._settings.admins):
+            limit_s = QUICK_LIMIT_S if quick_attempts > 0 else REGISTRATION_LIMIT_S
+            quick_attempts -= 1
             try:
                 async with self._settings.channel(address) as channel:
-                    cause = await self._hold(channel, address)
+                    cause = await self._hold(channel, address, limit_s)
             except TimeoutError:
                 cause = "the admin is silent"
             except (grpc.aio.AioRpcError, OSError) as error:
@@ -68,7 +73,7 @@ class Executor:
             if self._leaving:
                 return
             if registered:
-                pause = FIRST_PAUSE_S
+                pause, quick_attempts = FIRST_PAUSE_S, QUICK_ATTEMPTS
             if cause or not registered:
                 logger.warning("Reconnecting after %s failed: %s", address, cause)
                 await asyncio.sleep(random.uniform(pause / 2, pause))
@@ -94,7 +99,7 @@ class Executor:
         self._send(pb.ConnectRequest(leave=pb.Leave(held_run_ids=list(held))))
         await wait_until(lambda: self._outgoing is None, FAREWELL_LIMIT_S)
 
-    async def _hold(self, channel: grpc.aio.Channel, address: str) -> str | None:
+    async def _hold(self, channel: grpc.aio.Channel, address: str, silence_limit_s: float) -> str | None:
         """Serves one stream. Returns why it ended, or None if the admin asked for a new one."""
         outgoing = asyncio.Queue[pb.ConnectRequest]()
         outgoing.put_nowait(pb.ConnectRequest(register=self._registration()))
@@ -107,7 +112,6 @@ class Executor:
                     await call.write(await outgoing.get())
 
         writer = asyncio.create_task(write())
-        silence_limit_s = REGISTRATION_LIMIT_S
         try:
             while isinstance(message := await asyncio.wait_for(call.read(), silence_limit_s), pb.ConnectResponse):
                 if message.HasField("go_away"):

@@ -29,6 +29,9 @@ import tickwheel.v1.Work.Registration;
 /** Runs the handlers of Tickwheel jobs. It holds one stream at a time, until it is closed. */
 public final class Executor implements AutoCloseable {
   private static final long REGISTRATION_LIMIT_MS = 10_000;
+  /** For the first attempts after a stream, since a balancer may lead straight back to an admin that has frozen. */
+  private static final long QUICK_LIMIT_MS = 2000;
+  private static final int QUICK_ATTEMPTS = 3;
   private static final long FIRST_PAUSE_MS = 100;
   /** Far below the lease, so that an admin that is back hears from its executors in time. */
   private static final long LONGEST_PAUSE_MS = 2000;
@@ -62,9 +65,10 @@ public final class Executor implements AutoCloseable {
   public void serve() throws IOException, InterruptedException {
     try {
       long pauseMs = FIRST_PAUSE_MS;
+      long quickAttempts = 0;
       for (int turn = 0; !leaving; turn = (turn + 1) % settings.admins().size()) {
         String address = settings.admins().get(turn);
-        Status cause = dial(address);
+        Status cause = dial(address, quickAttempts-- > 0 ? QUICK_LIMIT_MS : REGISTRATION_LIMIT_MS);
         boolean registered = connected;
         connected = false;
         if (!everRegistered && REFUSALS.contains(cause.getCode())) {
@@ -72,6 +76,7 @@ public final class Executor implements AutoCloseable {
         }
         if (registered) {
           pauseMs = FIRST_PAUSE_MS;
+          quickAttempts = QUICK_ATTEMPTS;
         }
         if (!leaving && !(registered && cause.isOk())) {
           LOG.log(WARNING, "Reconnecting after {0} failed: {1} {2}", address, cause.getDescription(), detail(cause));
@@ -102,7 +107,7 @@ public final class Executor implements AutoCloseable {
   }
 
   /** Serves one stream, on a connection of its own. Returns why it ended: OK if the admin asked for a new one. */
-  private Status dial(String address) throws InterruptedException {
+  private Status dial(String address, long registrationLimitMs) throws InterruptedException {
     ManagedChannel channel;
     try {
       channel = Grpc.newChannelBuilder(address, settings.transport()).proxyDetector(target -> null).build();
@@ -110,14 +115,14 @@ public final class Executor implements AutoCloseable {
       return Status.INVALID_ARGUMENT.withDescription(error.getMessage());
     }
     try {
-      return hold(channel, address);
+      return hold(channel, address, registrationLimitMs);
     } finally {
       runner.detach();
       channel.shutdownNow();
     }
   }
 
-  private Status hold(ManagedChannel channel, String address) throws InterruptedException {
+  private Status hold(ManagedChannel channel, String address, long registrationLimitMs) throws InterruptedException {
     var inbox = new Inbox();
     StreamObserver<ConnectRequest> stream = SessionServiceGrpc.newStub(channel)
         .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(settings.metadata()))
@@ -125,7 +130,7 @@ public final class Executor implements AutoCloseable {
     stream.onNext(ConnectRequest.newBuilder().setRegister(registration).build());
     Future<?> heartbeats = null;
     try {
-      Registered terms = inbox.next(REGISTRATION_LIMIT_MS).getRegistered();
+      Registered terms = inbox.next(registrationLimitMs).getRegistered();
       long intervalMs = terms.getHeartbeatIntervalMs();
       if (intervalMs <= 0) {
         return Status.UNAVAILABLE.withDescription("the admin did not register the executor");
