@@ -79,6 +79,7 @@ export function createAdmin(options: AdminOptions): Admin {
     ...access.handlers,
     ...executorSideHandlers(ownership),
     alarm: alarmHandlers({ clock, database, clusterSecret: secret }),
+    calendar: {} as AllHandlers["calendar"],
     cluster: clusterHandlers(sources, timeZone),
     definition: definitionHandlers({ database, clock, apps, ownership, locks, timeZone }),
     executor: executorHandlers(ownership, triggers, history),

@@ -2,6 +2,7 @@ import type { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { AlarmServiceDefinition } from "./gen/tickwheel/v1/alarm.js";
 import { AppServiceDefinition } from "./gen/tickwheel/v1/app.js";
 import { AuditServiceDefinition } from "./gen/tickwheel/v1/audit.js";
+import { CalendarServiceDefinition } from "./gen/tickwheel/v1/calendar.js";
 import { CallbackServiceDefinition } from "./gen/tickwheel/v1/callback.js";
 import { ClusterServiceDefinition } from "./gen/tickwheel/v1/cluster.js";
 import { DefinitionServiceDefinition } from "./gen/tickwheel/v1/definition.js";
@@ -17,6 +18,7 @@ export const services = {
   alarm: AlarmServiceDefinition,
   app: AppServiceDefinition,
   audit: AuditServiceDefinition,
+  calendar: CalendarServiceDefinition,
   callback: CallbackServiceDefinition,
   cluster: ClusterServiceDefinition,
   definition: DefinitionServiceDefinition,

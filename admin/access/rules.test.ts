@@ -33,7 +33,8 @@ const SELF = "ChangePassword ListApiTokens RevokeApiToken";
 const LOGIN = `${SELF} Logout CreateApiToken`;
 const EXECUTE = "Connect Register Unregister Callback";
 const VIEW = `GetApp ListApps ListExecutors Beat IdleBeat Log GetJob ListJobs ListScriptVersions GetRun ListRuns
-  WatchFiring WatchRuns ReadLog GetRunCounts ListRecentRuns ListChildRuns ExportJobs`;
+  WatchFiring WatchRuns ReadLog GetRunCounts ListRecentRuns ListChildRuns ExportJobs
+  GetCalendar ListCalendars`;
 const OPERATE = `${VIEW} Trigger Kill CreateJob UpdateJob DeleteJob StartJob StopJob TriggerJob KillRun RerunRun PurgeRuns
   ListAlarmChannels DrainExecutor ApplyJobs DeclareJobs`;
 const SCRIPTS = `${OPERATE} RollBackScript`;
@@ -44,7 +45,7 @@ const EXPECTED = {
   TOKEN_SCOPE_EXECUTE: `${KNOWN} ${EXECUTE}`,
   TOKEN_SCOPE_MANAGE: `${KNOWN} ${EXECUTE} ${OPERATE}`,
   TOKEN_SCOPE_SCRIPTS: `${KNOWN} ${EXECUTE} ${SCRIPTS}`,
-  "a user without roles": `${KNOWN} ${LOGIN} ListApps ListRecentRuns`,
+  "a user without roles": `${KNOWN} ${LOGIN} ListApps ListRecentRuns GetCalendar ListCalendars`,
   viewer: `${KNOWN} ${LOGIN} ${VIEW}`,
   operator: `${KNOWN} ${LOGIN} ${OPERATE}`,
   "an operator's API token": `${KNOWN} ${SELF} ${OPERATE}`,

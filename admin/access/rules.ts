@@ -103,6 +103,14 @@ export const rules: Rules = {
     listAppTokens: { needs: "administrator", on: app },
     revokeAppToken: { needs: "administrator", on: app },
   },
+  calendar: {
+    createCalendar: { needs: "administrator" },
+    getCalendar: { needs: "view", on: ownApp, acrossApps: true },
+    listCalendars: { needs: "view", on: ownApp, acrossApps: true },
+    updateCalendar: { needs: "administrator" },
+    deleteCalendar: { needs: "administrator" },
+    parseCalendar: { needs: "administrator" },
+  },
   alarm: {
     createAlarmChannel: { needs: "administrator" },
     getAlarmChannel: { needs: "administrator" },

@@ -48,7 +48,7 @@ export function cleanSchedule(schedule: Schedule | undefined, defaultZone: strin
     throw scheduleErrors.SCHEDULE_KINDS_CONFLICT({ field: "schedule", kinds: names });
   }
   const timeZone = cleanTimeZone("schedule.time_zone", schedule?.timeZone.trim() || defaultZone);
-  const clean: Schedule = { timeZone, startAt: undefined, endAt: undefined };
+  const clean: Schedule = { timeZone, calendar: "", startAt: undefined, endAt: undefined };
   if (schedule?.cron !== undefined) clean.cron = tidyCron(schedule.cron);
   if (schedule?.fixedRate) clean.fixedRate = toDuration(intervalMs("schedule.fixed_rate", schedule.fixedRate));
   if (schedule?.fixedDelay) clean.fixedDelay = toDuration(intervalMs("schedule.fixed_delay", schedule.fixedDelay));

@@ -13,6 +13,7 @@ export interface ScheduleOptions {
   at?: string;
   manual?: boolean;
   timeZone?: string;
+  calendar?: string;
   startAt?: string;
   endAt?: string;
 }
@@ -31,6 +32,7 @@ export function addScheduleOptions(command: Command): Command {
   const options = [
     ...kinds,
     new Option("--time-zone <zone>", "IANA zone, such as Asia/Shanghai (default: the cluster's)"),
+    new Option("--calendar <name>", 'drop its excluded dates and work its added ones, or "none"').argParser(tidy),
     new Option("--start-at <time>", 'no firing before this, or "none"'),
     new Option("--end-at <time>", 'no firing after this, or "none"'),
   ];
@@ -44,9 +46,9 @@ export async function scheduleFrom(
   options: ScheduleOptions,
   current?: Schedule,
 ): Promise<Schedule | undefined> {
-  const { cron, every, delay, at, startAt, endAt } = options;
+  const { cron, every, delay, at, calendar, startAt, endAt } = options;
   const newKind = KINDS.some((kind) => options[kind] !== undefined);
-  if (!newKind && (options.timeZone ?? startAt ?? endAt) === undefined) return undefined;
+  if (!newKind && (options.timeZone ?? calendar ?? startAt ?? endAt) === undefined) return undefined;
   // A time without an offset is read in the job's zone, like its cron, and not in this machine's.
   const timeZone = (options.timeZone ?? current?.timeZone) || (await client.job.previewSchedule({})).timeZone;
   const time = (option: string, text: string): string => parseTime(option, text, { zone: timeZone, lean: "ahead" });
@@ -63,6 +65,7 @@ export async function scheduleFrom(
   return {
     ...(newKind ? kind : current),
     timeZone,
+    calendar: calendar === "none" ? "" : (calendar ?? current?.calendar ?? ""),
     startAt: bound("--start-at", startAt, current?.startAt),
     endAt: bound("--end-at", endAt, current?.endAt),
   };

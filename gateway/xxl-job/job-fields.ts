@@ -47,7 +47,7 @@ export function changedSpec(current: JobSpec, fields: Fields): JobSpec {
   const shown = jobFieldsOf(current);
   const asShown = (field: keyof typeof shown): boolean => fields.text(field) === String(shown[field]);
   const sameSchedule = asShown("scheduleType") && asShown("scheduleConf");
-  const { timeZone = "", startAt, endAt } = current.schedule ?? {};
+  const { timeZone = "", calendar = "", startAt, endAt } = current.schedule ?? {};
   const timeoutSeconds = fields.integer("executorTimeout");
   const timeout = timeoutSeconds > 0 ? toDuration(timeoutSeconds * SECOND) : undefined;
   // 2.2.0 has neither a schedule type nor a misfire strategy.
@@ -56,7 +56,9 @@ export function changedSpec(current: JobSpec, fields: Fields): JobSpec {
     ...current,
     name: fields.requiredText(fields.either("name", "jobDesc")),
     author: fields.requiredText("author"),
-    schedule: sameSchedule ? current.schedule : { ...scheduleIn(fields, "jobCron"), timeZone, startAt, endAt },
+    schedule: sameSchedule
+      ? current.schedule
+      : { ...scheduleIn(fields, "jobCron"), timeZone, calendar, startAt, endAt },
     handler: current.script ? "" : fields.requiredText("executorHandler"),
     route: fields.word("executorRouteStrategy", ROUTES),
     misfirePolicy: oldest ? current.misfirePolicy : fields.word("misfireStrategy", MISFIRE_POLICIES),

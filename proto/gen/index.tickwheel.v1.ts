@@ -5,6 +5,7 @@
 export * from "./tickwheel/v1/alarm.js";
 export * from "./tickwheel/v1/app.js";
 export * from "./tickwheel/v1/audit.js";
+export * from "./tickwheel/v1/calendar.js";
 export * from "./tickwheel/v1/work.js";
 export * from "./tickwheel/v1/callback.js";
 export * from "./tickwheel/v1/cluster.js";

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { MAX_APPLIED_JOBS } from "../../../proto/definitions.js";
 import { type JobDefinition, JobReference } from "../../../proto/gen/tickwheel/v1/definition.js";
 import { JobManager, JobSpec, JobState } from "../../../proto/gen/tickwheel/v1/job.js";
+import { Schedule } from "../../../proto/gen/tickwheel/v1/schedule.js";
 import type { Database } from "../../../sql/database.js";
 import { appOf, type Call } from "../../api/call.js";
 import type { AppDirectory } from "../../apps/app-directory.js";
@@ -108,7 +109,7 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
 }
 
 function unscheduled(before: JobRecord): Edit {
-  const schedule = { timeZone: before.spec.schedule?.timeZone ?? "", startAt: undefined, endAt: undefined };
+  const schedule = Schedule.create({ timeZone: before.spec.schedule?.timeZone });
   const stopped = { asked: JobState.STOPPED, state: JobState.STOPPED };
   const spec = { ...before.spec, schedule };
   return { id: before.id, index: -1, before, spec, redefined: true, newScript: false, addedChildren: [], ...stopped };

@@ -35,7 +35,15 @@ export interface Schedule {
   timeZone: string;
   /** No firing is before `start_at` or after `end_at`. Both are optional. */
   startAt: string | undefined;
-  endAt: string | undefined;
+  endAt:
+    | string
+    | undefined;
+  /**
+   * The name of a calendar, whose dates are judged in `time_zone`. Optional. No time falls on an excluded date: a fixed
+   * rate or delay goes on in whole intervals. A cron that names five or more days of the week also fires on added dates,
+   * and `W` in a cron finds the nearest working day by the calendar. Added dates change nothing else.
+   */
+  calendar: string;
 }
 
 function createBaseSchedule(): Schedule {
@@ -47,6 +55,7 @@ function createBaseSchedule(): Schedule {
     timeZone: "",
     startAt: undefined,
     endAt: undefined,
+    calendar: "",
   };
 }
 
@@ -72,6 +81,9 @@ export const Schedule: MessageFns<Schedule> = {
     }
     if (message.endAt !== undefined) {
       Timestamp.encode(toTimestamp(message.endAt), writer.uint32(58).fork()).join();
+    }
+    if (message.calendar !== "") {
+      writer.uint32(66).string(message.calendar);
     }
     return writer;
   },
@@ -145,6 +157,14 @@ export const Schedule: MessageFns<Schedule> = {
             message.endAt = fromTimestamp(Timestamp.decode(reader, reader.uint32()));
             continue;
           }
+          case 8: {
+            if (tag !== 66) {
+              break;
+            }
+
+            message.calendar = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -173,6 +193,7 @@ export const Schedule: MessageFns<Schedule> = {
     message.timeZone = object.timeZone ?? "";
     message.startAt = object.startAt ?? undefined;
     message.endAt = object.endAt ?? undefined;
+    message.calendar = object.calendar ?? "";
     return message;
   },
 };
