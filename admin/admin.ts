@@ -83,6 +83,7 @@ export function createAdmin(options: AdminOptions): Admin {
     cluster: clusterHandlers(sources, timeZone),
     definition: definitionHandlers({ database, clock, apps, ownership, locks, timeZone }),
     executor: executorHandlers(ownership, triggers, history),
+    flow: {} as AllHandlers["flow"],
     job: jobHandlers({ database, clock, apps, ownership, locks, requests, triggers, timeZone }),
     run: runHandlers(ownership, triggers, history),
   };

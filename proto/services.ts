@@ -7,6 +7,7 @@ import { CallbackServiceDefinition } from "./gen/tickwheel/v1/callback.js";
 import { ClusterServiceDefinition } from "./gen/tickwheel/v1/cluster.js";
 import { DefinitionServiceDefinition } from "./gen/tickwheel/v1/definition.js";
 import { ExecutorServiceDefinition } from "./gen/tickwheel/v1/executor.js";
+import { FlowServiceDefinition } from "./gen/tickwheel/v1/flow.js";
 import { JobServiceDefinition } from "./gen/tickwheel/v1/job.js";
 import { RegistryServiceDefinition } from "./gen/tickwheel/v1/registry.js";
 import { RunServiceDefinition } from "./gen/tickwheel/v1/run.js";
@@ -23,6 +24,7 @@ export const services = {
   cluster: ClusterServiceDefinition,
   definition: DefinitionServiceDefinition,
   executor: ExecutorServiceDefinition,
+  flow: FlowServiceDefinition,
   job: JobServiceDefinition,
   registry: RegistryServiceDefinition,
   run: RunServiceDefinition,

@@ -31,12 +31,13 @@ const ANYONE = "Login";
 const KNOWN = `${ANYONE} WhoAmI PreviewSchedule`;
 const SELF = "ChangePassword ListApiTokens RevokeApiToken";
 const LOGIN = `${SELF} Logout CreateApiToken`;
-const EXECUTE = "Connect Register Unregister Callback";
+const EXECUTE = "Connect Register Unregister Callback AddItems ReadOutputs";
 const VIEW = `GetApp ListApps ListExecutors Beat IdleBeat Log GetJob ListJobs ListScriptVersions GetRun ListRuns
-  WatchFiring WatchRuns ReadLog GetRunCounts ListRecentRuns ListChildRuns ExportJobs
+  WatchFiring WatchRuns ReadLog GetRunCounts ListRecentRuns ListChildRuns ExportJobs GetFlow WatchFlow ListTasks
+  PreviewBackfill ListBackfills
   GetCalendar ListCalendars`;
 const OPERATE = `${VIEW} Trigger Kill CreateJob UpdateJob DeleteJob StartJob StopJob TriggerJob KillRun RerunRun PurgeRuns
-  ListAlarmChannels DrainExecutor ApplyJobs DeclareJobs`;
+  ListAlarmChannels DrainExecutor ApplyJobs DeclareJobs ResumeFlow StartBackfill`;
 const SCRIPTS = `${OPERATE} RollBackScript`;
 const NO_PERSON = `${EXECUTE} Nudge InspectAdmin`.split(" ");
 const EXPECTED = {

@@ -93,6 +93,17 @@ export const rules: Rules = {
     getRunCounts: { needs: "view", on: app, acrossApps: true },
     purgeRuns: { needs: "operate", on: appOrJob, acrossApps: "administrator" },
   },
+  flow: {
+    getFlow: { needs: "view", on: runId },
+    watchFlow: { needs: "view", on: runId },
+    listTasks: { needs: "view", on: runId },
+    resumeFlow: { needs: "operate", on: runId, atOwner: true },
+    previewBackfill: { needs: "view", on: jobId, atOwner: true },
+    startBackfill: { needs: "operate", on: jobId, atOwner: true },
+    listBackfills: { needs: "view", on: appOrJob, acrossApps: true },
+    addItems: { needs: "execute", on: runId, atOwner: true },
+    readOutputs: { needs: "execute", on: runId },
+  },
   app: {
     createApp: { needs: "administrator" },
     getApp: { needs: "view", on: ({ name, id }) => ({ app: name, appId: id }) },

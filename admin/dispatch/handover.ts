@@ -95,6 +95,7 @@ function toDelivery({ id, job, firing, shard, shardTotal, attempt }: LiveRun): D
     timeoutMs: job.timeoutMs,
     script: spec.script,
     trace: firing.trace,
+    mapReduce: undefined,
     blockStrategy: executorDecides ? spec.blockStrategy : BlockStrategy.SERIAL_EXECUTION,
   };
 }

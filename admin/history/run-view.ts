@@ -37,6 +37,7 @@ export function toRun(row: RunRow, { now, app, jobName, executor, detail, listed
     executor,
     param: detail?.param ?? undefined,
     namedExecutors: JSON.parse(detail?.executors ?? "[]"),
+    partOf: undefined,
     message: detail?.message ?? "",
     logTail: detail?.log_tail ?? "",
     handlerStillRunning: listed && row.state >= SUCCEEDED,

@@ -35,6 +35,8 @@ export function cleanSpec(given: JobSpec | undefined, defaultZone: string): JobS
     schedule: cleanSchedule(spec.schedule, defaultZone),
     handler,
     script: spec.script && cleanScript(spec.script),
+    workflow: undefined,
+    mapReduce: undefined,
     param: verbatim("param", spec.param, MAX_PARAM_BYTES),
     route,
     blockStrategy: choice<BlockStrategy>("block_strategy", spec.blockStrategy, BlockStrategy.SERIAL_EXECUTION),

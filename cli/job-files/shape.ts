@@ -23,7 +23,7 @@ export interface Field {
 }
 
 /** What the admin sets, and what a file says in a better way. */
-const LEFT_OUT = /^(Script\.(version|savedAtMs)|JobSpec\.childJobIds)$/;
+const LEFT_OUT = /^(Script\.(version|savedAtMs)|JobSpec\.(childJobIds|workflow))$/;
 const UNWRITABLE_VALUES = /_UNSPECIFIED$|^JOB_STATE_(FINISHED|SET_ASIDE)$/;
 
 const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, descriptorSet));

@@ -15,6 +15,7 @@ export * from "./tickwheel/v1/job.js";
 export * from "./tickwheel/v1/definition.js";
 export * from "./tickwheel/v1/error.js";
 export * from "./tickwheel/v1/executor.js";
+export * from "./tickwheel/v1/flow.js";
 export * from "./tickwheel/v1/registry.js";
 export * from "./tickwheel/v1/session.js";
 export * from "./tickwheel/v1/user.js";

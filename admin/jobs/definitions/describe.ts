@@ -31,6 +31,7 @@ export async function definer(roster: Roster, context: Context): Promise<(job: D
       keepParam: false,
       state: scheduled && state === JobState.STOPPED ? state : JobState.UNSPECIFIED,
       children: spec.childJobIds.map(reference),
+      steps: [],
     };
   };
 }

@@ -17,7 +17,7 @@ import {
   type ServiceError,
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
-import { JobSpec, JobState, jobStateFromJSON, jobStateToNumber } from "./job.js";
+import { Edge, JobSpec, JobState, jobStateFromJSON, jobStateToNumber } from "./job.js";
 
 export const JobChangeKind = {
   UNSPECIFIED: "JOB_CHANGE_KIND_UNSPECIFIED",
@@ -87,6 +87,17 @@ export interface JobDefinition {
   state: JobState;
   /** Fired once after each firing whose shards have all succeeded. At most 1,000. A cycle is refused. */
   children: JobReference[];
+  /** Makes the job a workflow. It stands in for `spec.workflow`, as `children` does for `spec.child_job_ids`. */
+  steps: StepDefinition[];
+}
+
+/** A Step whose job may be one that the same call creates. */
+export interface StepDefinition {
+  /** Default: the key or the name in `job`. */
+  name: string;
+  job: JobReference | undefined;
+  param?: string | undefined;
+  after: Edge[];
 }
 
 /** A job, by one of `key`, `name` and `id`. */
@@ -166,7 +177,7 @@ export interface ExportJobsResponse {
 }
 
 function createBaseJobDefinition(): JobDefinition {
-  return { id: 0, spec: undefined, keepParam: false, state: JobState.UNSPECIFIED, children: [] };
+  return { id: 0, spec: undefined, keepParam: false, state: JobState.UNSPECIFIED, children: [], steps: [] };
 }
 
 export const JobDefinition: MessageFns<JobDefinition> = {
@@ -185,6 +196,9 @@ export const JobDefinition: MessageFns<JobDefinition> = {
     }
     for (const v of message.children) {
       JobReference.encode(v!, writer.uint32(42).fork()).join();
+    }
+    for (const v of message.steps) {
+      StepDefinition.encode(v!, writer.uint32(50).fork()).join();
     }
     return writer;
   },
@@ -242,6 +256,14 @@ export const JobDefinition: MessageFns<JobDefinition> = {
             message.children.push(JobReference.decode(reader, reader.uint32()));
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.steps.push(StepDefinition.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -264,6 +286,98 @@ export const JobDefinition: MessageFns<JobDefinition> = {
     message.keepParam = object.keepParam ?? false;
     message.state = object.state ?? JobState.UNSPECIFIED;
     message.children = object.children?.map((e) => JobReference.fromPartial(e)) || [];
+    message.steps = object.steps?.map((e) => StepDefinition.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseStepDefinition(): StepDefinition {
+  return { name: "", job: undefined, param: undefined, after: [] };
+}
+
+export const StepDefinition: MessageFns<StepDefinition> = {
+  encode(message: StepDefinition, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.job !== undefined) {
+      JobReference.encode(message.job, writer.uint32(18).fork()).join();
+    }
+    if (message.param !== undefined) {
+      writer.uint32(26).string(message.param);
+    }
+    for (const v of message.after) {
+      Edge.encode(v!, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): StepDefinition {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStepDefinition();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.job = JobReference.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.param = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.after.push(Edge.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<StepDefinition>): StepDefinition {
+    return StepDefinition.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<StepDefinition>): StepDefinition {
+    const message = createBaseStepDefinition();
+    message.name = object.name ?? "";
+    message.job = (object.job !== undefined && object.job !== null) ? JobReference.fromPartial(object.job) : undefined;
+    message.param = object.param ?? undefined;
+    message.after = object.after?.map((e) => Edge.fromPartial(e)) || [];
     return message;
   },
 };

@@ -74,6 +74,62 @@ export function jobManagerToNumber(object: JobManager): number {
   }
 }
 
+/** How a parent must have ended. One that was skipped meets none. */
+export const Condition = {
+  UNSPECIFIED: "CONDITION_UNSPECIFIED",
+  SUCCESS: "CONDITION_SUCCESS",
+  FAILURE: "CONDITION_FAILURE",
+  EITHER: "CONDITION_EITHER",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type Condition = typeof Condition[keyof typeof Condition];
+
+export namespace Condition {
+  export type UNSPECIFIED = typeof Condition.UNSPECIFIED;
+  export type SUCCESS = typeof Condition.SUCCESS;
+  export type FAILURE = typeof Condition.FAILURE;
+  export type EITHER = typeof Condition.EITHER;
+  export type UNRECOGNIZED = typeof Condition.UNRECOGNIZED;
+}
+
+export function conditionFromJSON(object: any): Condition {
+  switch (object) {
+    case 0:
+    case "CONDITION_UNSPECIFIED":
+      return Condition.UNSPECIFIED;
+    case 1:
+    case "CONDITION_SUCCESS":
+      return Condition.SUCCESS;
+    case 2:
+    case "CONDITION_FAILURE":
+      return Condition.FAILURE;
+    case 3:
+    case "CONDITION_EITHER":
+      return Condition.EITHER;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Condition.UNRECOGNIZED;
+  }
+}
+
+export function conditionToNumber(object: Condition): number {
+  switch (object) {
+    case Condition.UNSPECIFIED:
+      return 0;
+    case Condition.SUCCESS:
+      return 1;
+    case Condition.FAILURE:
+      return 2;
+    case Condition.EITHER:
+      return 3;
+    case Condition.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
 export const JobState = {
   UNSPECIFIED: "JOB_STATE_UNSPECIFIED",
   STOPPED: "JOB_STATE_STOPPED",
@@ -442,8 +498,8 @@ export interface Job {
 }
 
 /**
- * What to run, when, and under which policies. `handler` or `script` is all that is required. Defaults are filled in
- * when the job is saved.
+ * What to run, when, and under which policies. One of `handler`, `script` and `workflow` is all that is required.
+ * Defaults are filled in when the job is saved.
  */
 export interface JobSpec {
   /** Need not be unique. At most 255 characters. Default: the key, else the handler. */
@@ -494,6 +550,60 @@ export interface JobSpec {
   alarmChannels: string[];
   /** Mailed through the cluster's SMTP server. At most 50. */
   alarmEmails: string[];
+  /** In place of `handler` and `script`. `timeout` is then for the whole workflow, and a retry resumes it. */
+  workflow:
+    | Workflow
+    | undefined;
+  /** With `handler`. `timeout` and `retry` are then for each of its runs, and the block strategy for the whole. */
+  mapReduce: MapReduce | undefined;
+}
+
+/**
+ * A graph of jobs. Each firing keeps the graph that it started with. It succeeds unless a step's failure is unhandled;
+ * a failure is handled when a step that follows it by CONDITION_FAILURE has succeeded.
+ */
+export interface Workflow {
+  /**
+   * From 1 to 1,000, with at most 10,000 edges and 256 KiB of parameters. A cycle is refused, also one through other
+   * workflows or through child jobs.
+   */
+  steps: Step[];
+}
+
+/** Waits until all its parents have ended. It then fires its job once if all its edges are met, and is skipped if not. */
+export interface Step {
+  /** Unique in the workflow. At most 64 letters, digits and `._:-`. */
+  name: string;
+  /**
+   * Any job, also a workflow, and one that other steps have. It runs under its own policies, for the workflow's
+   * scheduled time. The caller must be allowed to trigger the job of each step that it adds or changes, and those of
+   * that step's parents. If the job is deleted, the step fails.
+   */
+  jobId: number;
+  /** Replaces the job's parameter, even when empty. */
+  param?:
+    | string
+    | undefined;
+  /** At most one for each parent. */
+  after: Edge[];
+}
+
+export interface Edge {
+  /** The parent's name. */
+  step: string;
+  /** Default: CONDITION_SUCCESS. */
+  on: Condition;
+}
+
+/**
+ * The job's handler is called once to list the items, once for each item, and once to read their outputs: see Stage.
+ * It runs only on executors that hold a stream, and not with ROUTE_SHARDING_BROADCAST, ROUTE_BUSYOVER or shards.
+ */
+export interface MapReduce {
+  /** How many items are under way at once. Default 100, at most 10,000. */
+  concurrency: number;
+  /** Every item runs. If more than this many fail, the firing fails without its last run. Default 0. */
+  toleratedFailures: number;
 }
 
 /** Each shard is retried on its own, after a failure, a timeout, a loss or no executor; never after a kill or a skip. */
@@ -915,6 +1025,8 @@ function createBaseJobSpec(): JobSpec {
     childJobIds: [],
     alarmChannels: [],
     alarmEmails: [],
+    workflow: undefined,
+    mapReduce: undefined,
   };
 }
 
@@ -977,6 +1089,12 @@ export const JobSpec: MessageFns<JobSpec> = {
     }
     for (const v of message.alarmEmails) {
       writer.uint32(146).string(v!);
+    }
+    if (message.workflow !== undefined) {
+      Workflow.encode(message.workflow, writer.uint32(154).fork()).join();
+    }
+    if (message.mapReduce !== undefined) {
+      MapReduce.encode(message.mapReduce, writer.uint32(162).fork()).join();
     }
     return writer;
   },
@@ -1148,6 +1266,22 @@ export const JobSpec: MessageFns<JobSpec> = {
             message.alarmEmails.push(reader.string());
             continue;
           }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.workflow = Workflow.decode(reader, reader.uint32());
+            continue;
+          }
+          case 20: {
+            if (tag !== 162) {
+              break;
+            }
+
+            message.mapReduce = MapReduce.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1193,6 +1327,292 @@ export const JobSpec: MessageFns<JobSpec> = {
     message.childJobIds = object.childJobIds?.map((e) => e) || [];
     message.alarmChannels = object.alarmChannels?.map((e) => e) || [];
     message.alarmEmails = object.alarmEmails?.map((e) => e) || [];
+    message.workflow = (object.workflow !== undefined && object.workflow !== null)
+      ? Workflow.fromPartial(object.workflow)
+      : undefined;
+    message.mapReduce = (object.mapReduce !== undefined && object.mapReduce !== null)
+      ? MapReduce.fromPartial(object.mapReduce)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseWorkflow(): Workflow {
+  return { steps: [] };
+}
+
+export const Workflow: MessageFns<Workflow> = {
+  encode(message: Workflow, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.steps) {
+      Step.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Workflow {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseWorkflow();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.steps.push(Step.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Workflow>): Workflow {
+    return Workflow.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Workflow>): Workflow {
+    const message = createBaseWorkflow();
+    message.steps = object.steps?.map((e) => Step.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseStep(): Step {
+  return { name: "", jobId: 0, param: undefined, after: [] };
+}
+
+export const Step: MessageFns<Step> = {
+  encode(message: Step, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.name !== "") {
+      writer.uint32(10).string(message.name);
+    }
+    if (message.jobId !== 0) {
+      writer.uint32(16).int64(message.jobId);
+    }
+    if (message.param !== undefined) {
+      writer.uint32(26).string(message.param);
+    }
+    for (const v of message.after) {
+      Edge.encode(v!, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Step {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseStep();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.name = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.jobId = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.param = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.after.push(Edge.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Step>): Step {
+    return Step.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Step>): Step {
+    const message = createBaseStep();
+    message.name = object.name ?? "";
+    message.jobId = object.jobId ?? 0;
+    message.param = object.param ?? undefined;
+    message.after = object.after?.map((e) => Edge.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseEdge(): Edge {
+  return { step: "", on: Condition.UNSPECIFIED };
+}
+
+export const Edge: MessageFns<Edge> = {
+  encode(message: Edge, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.step !== "") {
+      writer.uint32(10).string(message.step);
+    }
+    if (message.on !== Condition.UNSPECIFIED) {
+      writer.uint32(16).int32(conditionToNumber(message.on));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): Edge {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseEdge();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.step = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.on = conditionFromJSON(reader.int32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<Edge>): Edge {
+    return Edge.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<Edge>): Edge {
+    const message = createBaseEdge();
+    message.step = object.step ?? "";
+    message.on = object.on ?? Condition.UNSPECIFIED;
+    return message;
+  },
+};
+
+function createBaseMapReduce(): MapReduce {
+  return { concurrency: 0, toleratedFailures: 0 };
+}
+
+export const MapReduce: MessageFns<MapReduce> = {
+  encode(message: MapReduce, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.concurrency !== 0) {
+      writer.uint32(8).int32(message.concurrency);
+    }
+    if (message.toleratedFailures !== 0) {
+      writer.uint32(16).int32(message.toleratedFailures);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): MapReduce {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMapReduce();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.concurrency = reader.int32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.toleratedFailures = reader.int32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<MapReduce>): MapReduce {
+    return MapReduce.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<MapReduce>): MapReduce {
+    const message = createBaseMapReduce();
+    message.concurrency = object.concurrency ?? 0;
+    message.toleratedFailures = object.toleratedFailures ?? 0;
     return message;
   },
 };

@@ -18,6 +18,62 @@ import {
   type UntypedServiceImplementation,
 } from "@grpc/grpc-js";
 import { Timestamp } from "../../google/protobuf/timestamp.js";
+import { Stage, stageFromJSON, stageToNumber } from "./work.js";
+
+export const FlowKind = {
+  UNSPECIFIED: "FLOW_KIND_UNSPECIFIED",
+  WORKFLOW: "FLOW_KIND_WORKFLOW",
+  MAP_REDUCE: "FLOW_KIND_MAP_REDUCE",
+  BACKFILL: "FLOW_KIND_BACKFILL",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type FlowKind = typeof FlowKind[keyof typeof FlowKind];
+
+export namespace FlowKind {
+  export type UNSPECIFIED = typeof FlowKind.UNSPECIFIED;
+  export type WORKFLOW = typeof FlowKind.WORKFLOW;
+  export type MAP_REDUCE = typeof FlowKind.MAP_REDUCE;
+  export type BACKFILL = typeof FlowKind.BACKFILL;
+  export type UNRECOGNIZED = typeof FlowKind.UNRECOGNIZED;
+}
+
+export function flowKindFromJSON(object: any): FlowKind {
+  switch (object) {
+    case 0:
+    case "FLOW_KIND_UNSPECIFIED":
+      return FlowKind.UNSPECIFIED;
+    case 1:
+    case "FLOW_KIND_WORKFLOW":
+      return FlowKind.WORKFLOW;
+    case 2:
+    case "FLOW_KIND_MAP_REDUCE":
+      return FlowKind.MAP_REDUCE;
+    case 3:
+    case "FLOW_KIND_BACKFILL":
+      return FlowKind.BACKFILL;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return FlowKind.UNRECOGNIZED;
+  }
+}
+
+export function flowKindToNumber(object: FlowKind): number {
+  switch (object) {
+    case FlowKind.UNSPECIFIED:
+      return 0;
+    case FlowKind.WORKFLOW:
+      return 1;
+    case FlowKind.MAP_REDUCE:
+      return 2;
+    case FlowKind.BACKFILL:
+      return 3;
+    case FlowKind.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
 
 export const RunState = {
   UNSPECIFIED: "RUN_STATE_UNSPECIFIED",
@@ -260,6 +316,14 @@ export const Origin = {
   RERUN: "ORIGIN_RERUN",
   /** MISFIRE - MISFIRE_POLICY_FIRE_ONCE_NOW. */
   MISFIRE: "ORIGIN_MISFIRE",
+  /** STEP - A step of a workflow. */
+  STEP: "ORIGIN_STEP",
+  /** MAP_REDUCE - The first run, an item or the last run of a map-reduce flow. */
+  MAP_REDUCE: "ORIGIN_MAP_REDUCE",
+  /** BACKFILL - The run that coordinates a backfill. */
+  BACKFILL: "ORIGIN_BACKFILL",
+  /** BACKFILL_TIME - One time of a backfill. */
+  BACKFILL_TIME: "ORIGIN_BACKFILL_TIME",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -272,6 +336,10 @@ export namespace Origin {
   export type PARENT = typeof Origin.PARENT;
   export type RERUN = typeof Origin.RERUN;
   export type MISFIRE = typeof Origin.MISFIRE;
+  export type STEP = typeof Origin.STEP;
+  export type MAP_REDUCE = typeof Origin.MAP_REDUCE;
+  export type BACKFILL = typeof Origin.BACKFILL;
+  export type BACKFILL_TIME = typeof Origin.BACKFILL_TIME;
   export type UNRECOGNIZED = typeof Origin.UNRECOGNIZED;
 }
 
@@ -295,6 +363,18 @@ export function originFromJSON(object: any): Origin {
     case 5:
     case "ORIGIN_MISFIRE":
       return Origin.MISFIRE;
+    case 6:
+    case "ORIGIN_STEP":
+      return Origin.STEP;
+    case 7:
+    case "ORIGIN_MAP_REDUCE":
+      return Origin.MAP_REDUCE;
+    case 8:
+    case "ORIGIN_BACKFILL":
+      return Origin.BACKFILL;
+    case 9:
+    case "ORIGIN_BACKFILL_TIME":
+      return Origin.BACKFILL_TIME;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -316,6 +396,14 @@ export function originToNumber(object: Origin): number {
       return 4;
     case Origin.MISFIRE:
       return 5;
+    case Origin.STEP:
+      return 6;
+    case Origin.MAP_REDUCE:
+      return 7;
+    case Origin.BACKFILL:
+      return 8;
+    case Origin.BACKFILL_TIME:
+      return 9;
     case Origin.UNRECOGNIZED:
     default:
       return -1;
@@ -380,7 +468,7 @@ export interface Run {
   /** The id of the firing's first run. */
   firingId: number;
   origin: Origin;
-  /** For ORIGIN_PARENT the parent's firing; for ORIGIN_RERUN the run that is repeated. */
+  /** For ORIGIN_PARENT the parent's firing; for ORIGIN_RERUN the run that is repeated; for a task its flow's run. */
   originId: number;
   shardIndex: number;
   shardTotal: number;
@@ -393,7 +481,7 @@ export interface Run {
   dueAt:
     | string
     | undefined;
-  /** The time that the handler is told it stands for. It differs from `due_at` in a rerun and after a misfire. */
+  /** The time that the handler is told it stands for. It differs from `due_at` in a rerun, a task and after a misfire. */
   scheduledAt:
     | string
     | undefined;
@@ -425,6 +513,27 @@ export interface Run {
     | undefined;
   /** The executors that a manual trigger named. The job's route chose among these only. */
   namedExecutors: string[];
+  /** JSON. Only from GetRun. */
+  output?:
+    | string
+    | undefined;
+  /** Set once the run has begun to coordinate a flow, which FlowService/GetFlow shows. It has no executor and no log. */
+  coordinates?:
+    | FlowKind
+    | undefined;
+  /** Set when the run's firing is a task of a flow. */
+  partOf: PartOf | undefined;
+}
+
+export interface PartOf {
+  /** The flow's coordinating run. */
+  runId: number;
+  /** Of the step, item or time, from 0. */
+  index: number;
+  /** For ORIGIN_STEP. */
+  step: string;
+  /** For ORIGIN_MAP_REDUCE. */
+  stage: Stage;
 }
 
 /** Consecutive scheduled times that did not fire, from the run's `due_at` on. */
@@ -630,6 +739,9 @@ function createBaseRun(): Run {
     missed: undefined,
     lateResult: undefined,
     namedExecutors: [],
+    output: undefined,
+    coordinates: undefined,
+    partOf: undefined,
   };
 }
 
@@ -709,6 +821,15 @@ export const Run: MessageFns<Run> = {
     }
     for (const v of message.namedExecutors) {
       writer.uint32(202).string(v!);
+    }
+    if (message.output !== undefined) {
+      writer.uint32(210).string(message.output);
+    }
+    if (message.coordinates !== undefined) {
+      writer.uint32(216).int32(flowKindToNumber(message.coordinates));
+    }
+    if (message.partOf !== undefined) {
+      PartOf.encode(message.partOf, writer.uint32(226).fork()).join();
     }
     return writer;
   },
@@ -926,6 +1047,30 @@ export const Run: MessageFns<Run> = {
             message.namedExecutors.push(reader.string());
             continue;
           }
+          case 26: {
+            if (tag !== 210) {
+              break;
+            }
+
+            message.output = reader.string();
+            continue;
+          }
+          case 27: {
+            if (tag !== 216) {
+              break;
+            }
+
+            message.coordinates = flowKindFromJSON(reader.int32());
+            continue;
+          }
+          case 28: {
+            if (tag !== 226) {
+              break;
+            }
+
+            message.partOf = PartOf.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -972,6 +1117,102 @@ export const Run: MessageFns<Run> = {
       ? LateResult.fromPartial(object.lateResult)
       : undefined;
     message.namedExecutors = object.namedExecutors?.map((e) => e) || [];
+    message.output = object.output ?? undefined;
+    message.coordinates = object.coordinates ?? undefined;
+    message.partOf = (object.partOf !== undefined && object.partOf !== null)
+      ? PartOf.fromPartial(object.partOf)
+      : undefined;
+    return message;
+  },
+};
+
+function createBasePartOf(): PartOf {
+  return { runId: 0, index: 0, step: "", stage: Stage.UNSPECIFIED };
+}
+
+export const PartOf: MessageFns<PartOf> = {
+  encode(message: PartOf, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.runId !== 0) {
+      writer.uint32(8).int64(message.runId);
+    }
+    if (message.index !== 0) {
+      writer.uint32(16).int32(message.index);
+    }
+    if (message.step !== "") {
+      writer.uint32(26).string(message.step);
+    }
+    if (message.stage !== Stage.UNSPECIFIED) {
+      writer.uint32(32).int32(stageToNumber(message.stage));
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): PartOf {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBasePartOf();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.runId = longToNumber(reader.int64());
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.index = reader.int32();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.step = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.stage = stageFromJSON(reader.int32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<PartOf>): PartOf {
+    return PartOf.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<PartOf>): PartOf {
+    const message = createBasePartOf();
+    message.runId = object.runId ?? 0;
+    message.index = object.index ?? 0;
+    message.step = object.step ?? "";
+    message.stage = object.stage ?? Stage.UNSPECIFIED;
     return message;
   },
 };
@@ -2952,7 +3193,7 @@ export const RunServiceDefinition = {
     },
     /**
      * Cancels a run that has not started, or aborts its handler and waits up to 5 s for the result. A killed run is not
-     * retried. Killing a finished run changes nothing.
+     * retried. Killing a finished run changes nothing. Killing a coordinating run cancels its whole flow.
      */
     killRun: {
       name: "KillRun",
@@ -2962,7 +3203,11 @@ export const RunServiceDefinition = {
       responseStream: false,
       options: {},
     },
-    /** Repeats any run as a new firing, with the same scheduled time, parameter and shard. */
+    /**
+     * Repeats a run as a new firing, with the same scheduled time, parameter, inputs and shard. It is no part of a flow.
+     *
+     * Errors: FAILED_PRECONDITION for ORIGIN_MAP_REDUCE and ORIGIN_BACKFILL, which FlowService/ResumeFlow repeats.
+     */
     rerunRun: {
       name: "RerunRun",
       requestType: RerunRunRequest as typeof RerunRunRequest,
@@ -3074,7 +3319,7 @@ export const RunServiceService = {
   },
   /**
    * Cancels a run that has not started, or aborts its handler and waits up to 5 s for the result. A killed run is not
-   * retried. Killing a finished run changes nothing.
+   * retried. Killing a finished run changes nothing. Killing a coordinating run cancels its whole flow.
    */
   killRun: {
     path: "/tickwheel.v1.RunService/KillRun" as const,
@@ -3085,7 +3330,11 @@ export const RunServiceService = {
     responseSerialize: (value: KillRunResponse): Buffer => Buffer.from(KillRunResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): KillRunResponse => KillRunResponse.decode(value),
   },
-  /** Repeats any run as a new firing, with the same scheduled time, parameter and shard. */
+  /**
+   * Repeats a run as a new firing, with the same scheduled time, parameter, inputs and shard. It is no part of a flow.
+   *
+   * Errors: FAILED_PRECONDITION for ORIGIN_MAP_REDUCE and ORIGIN_BACKFILL, which FlowService/ResumeFlow repeats.
+   */
   rerunRun: {
     path: "/tickwheel.v1.RunService/RerunRun" as const,
     requestStream: false as const,
@@ -3162,10 +3411,14 @@ export interface RunServiceServer extends UntypedServiceImplementation {
   listChildRuns: handleUnaryCall<ListChildRunsRequest, ListChildRunsResponse>;
   /**
    * Cancels a run that has not started, or aborts its handler and waits up to 5 s for the result. A killed run is not
-   * retried. Killing a finished run changes nothing.
+   * retried. Killing a finished run changes nothing. Killing a coordinating run cancels its whole flow.
    */
   killRun: handleUnaryCall<KillRunRequest, KillRunResponse>;
-  /** Repeats any run as a new firing, with the same scheduled time, parameter and shard. */
+  /**
+   * Repeats a run as a new firing, with the same scheduled time, parameter, inputs and shard. It is no part of a flow.
+   *
+   * Errors: FAILED_PRECONDITION for ORIGIN_MAP_REDUCE and ORIGIN_BACKFILL, which FlowService/ResumeFlow repeats.
+   */
   rerunRun: handleUnaryCall<RerunRunRequest, RerunRunResponse>;
   /** Sends each run of a firing when it is first seen and when it changes, and ends when the firing has. */
   watchFiring: handleServerStreamingCall<WatchFiringRequest, WatchFiringResponse>;
@@ -3249,7 +3502,7 @@ export interface RunServiceClient extends Client {
   ): ClientUnaryCall;
   /**
    * Cancels a run that has not started, or aborts its handler and waits up to 5 s for the result. A killed run is not
-   * retried. Killing a finished run changes nothing.
+   * retried. Killing a finished run changes nothing. Killing a coordinating run cancels its whole flow.
    */
   killRun(
     request: KillRunRequest,
@@ -3266,7 +3519,11 @@ export interface RunServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: KillRunResponse) => void,
   ): ClientUnaryCall;
-  /** Repeats any run as a new firing, with the same scheduled time, parameter and shard. */
+  /**
+   * Repeats a run as a new firing, with the same scheduled time, parameter, inputs and shard. It is no part of a flow.
+   *
+   * Errors: FAILED_PRECONDITION for ORIGIN_MAP_REDUCE and ORIGIN_BACKFILL, which FlowService/ResumeFlow repeats.
+   */
   rerunRun(
     request: RerunRunRequest,
     callback: (error: ServiceError | null, response: RerunRunResponse) => void,

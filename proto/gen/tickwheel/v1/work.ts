@@ -6,6 +6,64 @@ import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 
 /** What an admin and an executor say to each other about runs, on the stream and in the unary calls alike. */
 
+export const Stage = {
+  UNSPECIFIED: "STAGE_UNSPECIFIED",
+  /** SPLIT - Send the list with FlowService/AddItems, and then a result with `item_count`. */
+  SPLIT: "STAGE_SPLIT",
+  /** MAP - Work on one item. */
+  MAP: "STAGE_MAP",
+  /** REDUCE - Read the items' outputs with FlowService/ReadOutputs. This run's output is that of the whole. */
+  REDUCE: "STAGE_REDUCE",
+  UNRECOGNIZED: "UNRECOGNIZED",
+} as const;
+
+export type Stage = typeof Stage[keyof typeof Stage];
+
+export namespace Stage {
+  export type UNSPECIFIED = typeof Stage.UNSPECIFIED;
+  export type SPLIT = typeof Stage.SPLIT;
+  export type MAP = typeof Stage.MAP;
+  export type REDUCE = typeof Stage.REDUCE;
+  export type UNRECOGNIZED = typeof Stage.UNRECOGNIZED;
+}
+
+export function stageFromJSON(object: any): Stage {
+  switch (object) {
+    case 0:
+    case "STAGE_UNSPECIFIED":
+      return Stage.UNSPECIFIED;
+    case 1:
+    case "STAGE_SPLIT":
+      return Stage.SPLIT;
+    case 2:
+    case "STAGE_MAP":
+      return Stage.MAP;
+    case 3:
+    case "STAGE_REDUCE":
+      return Stage.REDUCE;
+    case -1:
+    case "UNRECOGNIZED":
+    default:
+      return Stage.UNRECOGNIZED;
+  }
+}
+
+export function stageToNumber(object: Stage): number {
+  switch (object) {
+    case Stage.UNSPECIFIED:
+      return 0;
+    case Stage.SPLIT:
+      return 1;
+    case Stage.MAP:
+      return 2;
+    case Stage.REDUCE:
+      return 3;
+    case Stage.UNRECOGNIZED:
+    default:
+      return -1;
+  }
+}
+
 export const ScriptLanguage = {
   UNSPECIFIED: "SCRIPT_LANGUAGE_UNSPECIFIED",
   SHELL: "SCRIPT_LANGUAGE_SHELL",
@@ -184,7 +242,32 @@ export interface Trigger {
     | Script
     | undefined;
   /** Only for a run whose trigger call was traced. */
-  trace: TraceContext | undefined;
+  trace:
+    | TraceContext
+    | undefined;
+  /**
+   * For a step of a workflow: a JSON object of at most 1 MiB, with its parents' outputs by their names. A parent that
+   * failed or gave none is null, a sharded one an array by shard index, and a workflow an object with the outputs of its
+   * last steps. A step without parents gets the inputs of its workflow, if that is itself a step.
+   */
+  inputs?:
+    | string
+    | undefined;
+  /** For a step: the parameter of its workflow's firing or, if that is empty, of the workflow around that. */
+  workflowParam?:
+    | string
+    | undefined;
+  /** For a run of a map-reduce job. */
+  mapReduce: MapReducePart | undefined;
+}
+
+export interface MapReducePart {
+  stage: Stage;
+  /** For STAGE_MAP: the item, as JSON, and its place in the list, from 0. */
+  item: string;
+  index: number;
+  /** The length of the list. 0 in STAGE_SPLIT. */
+  total: number;
 }
 
 /** The values of the W3C Trace Context headers of these names. */
@@ -226,6 +309,15 @@ export interface RunResult {
   handlerStillRunning: boolean;
   /** The instance that ran it, if that is not the sender: a result that an earlier process left on disk. */
   instanceId: string;
+  /**
+   * With OUTCOME_SUCCEEDED: JSON of at most 64 KiB, for the steps that follow or for STAGE_REDUCE. Anything larger, or
+   * not JSON, fails the run.
+   */
+  output?:
+    | string
+    | undefined;
+  /** Required for success in STAGE_SPLIT: how many items the run has added, which may be 0. */
+  itemCount?: number | undefined;
 }
 
 /** Who an executor is and what it can do. */
@@ -274,6 +366,9 @@ function createBaseTrigger(): Trigger {
     timeoutMs: 0,
     script: undefined,
     trace: undefined,
+    inputs: undefined,
+    workflowParam: undefined,
+    mapReduce: undefined,
   };
 }
 
@@ -311,6 +406,15 @@ export const Trigger: MessageFns<Trigger> = {
     }
     if (message.trace !== undefined) {
       TraceContext.encode(message.trace, writer.uint32(90).fork()).join();
+    }
+    if (message.inputs !== undefined) {
+      writer.uint32(98).string(message.inputs);
+    }
+    if (message.workflowParam !== undefined) {
+      writer.uint32(106).string(message.workflowParam);
+    }
+    if (message.mapReduce !== undefined) {
+      MapReducePart.encode(message.mapReduce, writer.uint32(114).fork()).join();
     }
     return writer;
   },
@@ -416,6 +520,30 @@ export const Trigger: MessageFns<Trigger> = {
             message.trace = TraceContext.decode(reader, reader.uint32());
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.inputs = reader.string();
+            continue;
+          }
+          case 13: {
+            if (tag !== 106) {
+              break;
+            }
+
+            message.workflowParam = reader.string();
+            continue;
+          }
+          case 14: {
+            if (tag !== 114) {
+              break;
+            }
+
+            message.mapReduce = MapReducePart.decode(reader, reader.uint32());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -448,6 +576,102 @@ export const Trigger: MessageFns<Trigger> = {
     message.trace = (object.trace !== undefined && object.trace !== null)
       ? TraceContext.fromPartial(object.trace)
       : undefined;
+    message.inputs = object.inputs ?? undefined;
+    message.workflowParam = object.workflowParam ?? undefined;
+    message.mapReduce = (object.mapReduce !== undefined && object.mapReduce !== null)
+      ? MapReducePart.fromPartial(object.mapReduce)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseMapReducePart(): MapReducePart {
+  return { stage: Stage.UNSPECIFIED, item: "", index: 0, total: 0 };
+}
+
+export const MapReducePart: MessageFns<MapReducePart> = {
+  encode(message: MapReducePart, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.stage !== Stage.UNSPECIFIED) {
+      writer.uint32(8).int32(stageToNumber(message.stage));
+    }
+    if (message.item !== "") {
+      writer.uint32(18).string(message.item);
+    }
+    if (message.index !== 0) {
+      writer.uint32(24).int32(message.index);
+    }
+    if (message.total !== 0) {
+      writer.uint32(32).int32(message.total);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): MapReducePart {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMapReducePart();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.stage = stageFromJSON(reader.int32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.item = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.index = reader.int32();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.total = reader.int32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<MapReducePart>): MapReducePart {
+    return MapReducePart.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<MapReducePart>): MapReducePart {
+    const message = createBaseMapReducePart();
+    message.stage = object.stage ?? Stage.UNSPECIFIED;
+    message.item = object.item ?? "";
+    message.index = object.index ?? 0;
+    message.total = object.total ?? 0;
     return message;
   },
 };
@@ -620,6 +844,8 @@ function createBaseRunResult(): RunResult {
     logTail: "",
     handlerStillRunning: false,
     instanceId: "",
+    output: undefined,
+    itemCount: undefined,
   };
 }
 
@@ -648,6 +874,12 @@ export const RunResult: MessageFns<RunResult> = {
     }
     if (message.instanceId !== "") {
       writer.uint32(66).string(message.instanceId);
+    }
+    if (message.output !== undefined) {
+      writer.uint32(74).string(message.output);
+    }
+    if (message.itemCount !== undefined) {
+      writer.uint32(80).int32(message.itemCount);
     }
     return writer;
   },
@@ -729,6 +961,22 @@ export const RunResult: MessageFns<RunResult> = {
             message.instanceId = reader.string();
             continue;
           }
+          case 9: {
+            if (tag !== 74) {
+              break;
+            }
+
+            message.output = reader.string();
+            continue;
+          }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.itemCount = reader.int32();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -754,6 +1002,8 @@ export const RunResult: MessageFns<RunResult> = {
     message.logTail = object.logTail ?? "";
     message.handlerStillRunning = object.handlerStillRunning ?? false;
     message.instanceId = object.instanceId ?? "";
+    message.output = object.output ?? undefined;
+    message.itemCount = object.itemCount ?? undefined;
     return message;
   },
 };
