@@ -77,7 +77,7 @@ export class Protocol {
   }
 
   open(handlers: string[]): Promise<void> {
-    const { name, capacity, scripts: acceptsScripts, logRetentionDays } = this.#settings;
+    const { name, labels, capacity, scripts: acceptsScripts, logRetentionDays } = this.#settings;
     const clean = (): void => void this.#runner.logs.clean(logRetentionDays);
     this.#cleaning = setInterval(clean, HOUR).unref();
     clean();
@@ -85,6 +85,7 @@ export class Protocol {
       instanceId: this.#instanceId,
       name,
       handlers,
+      labels,
       acceptsScripts,
       capacity,
       version: VERSION,

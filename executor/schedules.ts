@@ -63,6 +63,8 @@ function declaredJob(handler: string, schedule: DeclaredSchedule): JobDefinition
       param: text("param"),
       schedule: { ...kinds, timeZone: text("timeZone"), startAt: time("startAt"), endAt: time("endAt") },
       route: choice("route", Route),
+      shards: count("shards"),
+      labels: texts("labels"),
       blockStrategy: choice("blockStrategy", BlockStrategy),
       blockScope: choice("blockScope", BlockScope),
       maxBacklog: count("maxBacklog"),

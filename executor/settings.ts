@@ -12,6 +12,7 @@ export const MAX_HELD_RUNS = 500_000;
 export interface Settings {
   access: AdminAccess;
   name: string;
+  labels: string[];
   capacity: number;
   /** This app's own folder. */
   folder: string;
@@ -37,6 +38,9 @@ export function settingsOf(options: ExecutorOptions, env: NodeJS.ProcessEnv = pr
   return {
     access: { addresses, app, token, tls: options.tls },
     name: checkName("name", options.name ?? hostname()),
+    labels: [options.labels ?? env.TICKWHEEL_LABELS ?? []]
+      .flat()
+      .flatMap((list) => list.split(",").filter((label) => label.trim())),
     capacity: wholeNumber("capacity", options.capacity ?? MAX_HELD_RUNS, 1, MAX_HELD_RUNS),
     folder: resolve(options.dataDir || defaultDataDir(addresses, env), `app-${encodeURIComponent(app)}`),
     logRetentionDays: wholeNumber("logRetentionDays", options.logRetentionDays ?? 30, 1, 36_500),

@@ -76,6 +76,10 @@ export interface DeclaredSchedule {
     | "failover"
     | "busyover"
     | "sharding-broadcast";
+  /** Splits each firing into this many shards, however many executors there are. */
+  shards?: number;
+  /** It runs only on executors that have all of these. */
+  labels?: readonly string[];
   /** Default: "serial-execution". */
   blockStrategy?: "serial-execution" | "discard-later" | "cover-early" | "parallel";
   blockScope?: "cluster" | "executor";
@@ -117,6 +121,8 @@ export interface ExecutorOptions {
   token?: string;
   /** Routes order and hash executors by this name, so keep it across restarts. Default: the host's name. */
   name?: string;
+  /** What jobs may require of it, such as `["zone=a", "gpu"]`, as a list or with commas. Default: `TICKWHEEL_LABELS`. */
+  labels?: string | readonly string[];
   /** How many runs it takes at once. Default and limit: 500,000. */
   capacity?: number;
   /** For results that wait for an admin, and long logs. Default: a private folder in `~/.local/state/tickwheel`. */

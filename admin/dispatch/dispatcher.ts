@@ -3,11 +3,16 @@ import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js
 import type { Term } from "../cluster/term.js";
 import type { LiveApp } from "../executors/live-app.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
+import { MAX_OPEN_RUNS } from "../runs/firings.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
 import { storable } from "../runs/results.js";
 import { probe } from "./probes.js";
 import { asksExecutors, candidates, choose } from "./routes.js";
+import { spread } from "./shards.js";
 import { waitingKey } from "./waiting.js";
+
+/** The pre-read may fill `MAX_OPEN_RUNS` by itself, and firings must still be able to split. */
+const MAX_WITH_SHARDS = MAX_OPEN_RUNS * 1.25;
 
 /** Takes a due run past its block strategy and its route, into an executor's outbox. */
 export class Dispatcher {
@@ -36,7 +41,7 @@ export class Dispatcher {
     const turnOn = run.lane?.executor;
     if (turnOn?.available) this.#assign(run, turnOn);
     else if (run.shardTotal === 0) this.#split(run);
-    else if (asksExecutors(job.spec.route)) void this.#probe(run);
+    else if (asksExecutors(job.routing)) void this.#probe(run);
     else this.#assign(run, choose(run));
   }
 
@@ -103,19 +108,16 @@ export class Dispatcher {
     run.job.app.waiting.delete(run);
     const executor = await probe(run);
     if (run.phase !== Phase.routing || run.ticket !== ticket || run.job.app.partition.stage !== "ready") return;
-    const taken = executor && run.job.spec.route === Route.BUSYOVER && run.job.hasRunOn(executor, run);
+    const taken = executor && run.job.routing === Route.BUSYOVER && run.job.hasRunOn(executor, run);
     if (executor && (taken || !executor.available)) this.place(run);
     else this.#assign(run, executor);
   }
 
-  /** A broadcast gets its shards at the last moment: one for each executor that is there, or expected back. */
+  /** A firing gets its shards at the last moment, when it is known which executors are there. */
   #split(run: LiveRun): void {
-    const { firings, ledger } = this.term;
-    const present = candidates(run).filter((executor) => executor.expected);
-    const connected = new Set(present.filter(({ link }) => link).map(({ name }) => name));
-    // An instance without a stream whose name is connected again has been restarted.
-    const executors = present.filter(({ link, name }) => link || !connected.has(name));
-    if (!executors.some(({ link }) => link)) {
+    const { firings, ledger, runs } = this.term;
+    const executors = spread(run);
+    if (!executors.length || runs.size + ledger.changes.runs.created.length + executors.length > MAX_WITH_SHARDS) {
       this.#wait(run);
       return;
     }
@@ -150,7 +152,8 @@ export class Dispatcher {
   #giveUp(run: LiveRun): void {
     const { app, need, maxLatenessMs } = run.job;
     const what = need.script ? "takes scripts of this kind" : `has the handler "${need.handler}"`;
-    run.message = `For ${maxLatenessMs / 1000} s no executor of ${app.known.name} that ${what} was connected and had room.`;
+    const labels = need.labels.length ? ` with the labels ${need.labels.join(", ")}` : "";
+    run.message = `For ${maxLatenessMs / 1000} s no executor of ${app.known.name}${labels} that ${what} was connected and had room.`;
     if (run.choice?.lastFailure) run.message += ` ${run.choice.name}: ${storable(run.choice.lastFailure, "start")}`;
     this.term.outcomes.end(run, RunState.FAILED, RunReason.NO_EXECUTOR);
   }
@@ -162,8 +165,8 @@ export class Dispatcher {
       app.waiting.offer((run) => {
         const { job } = run;
         const worthAsking = (executor: LiveExecutor): boolean =>
-          executor.available && (job.spec.route === Route.FAILOVER || !job.hasRunOn(executor, run));
-        if (!asksExecutors(job.spec.route) || candidates(run).some(worthAsking)) this.place(run);
+          executor.available && (job.routing === Route.FAILOVER || !job.hasRunOn(executor, run));
+        if (!asksExecutors(job.routing) || candidates(run).some(worthAsking)) this.place(run);
       });
     }
   }

@@ -21,6 +21,12 @@ export class Handover {
     this.#toFlush.add(executor);
   }
 
+  /** Should the run's end never be stored, the next owner may yet start it. So the job's later runs wait for that commit. */
+  endedWithoutResult({ job }: LiveRun): void {
+    job.unstoredEnds++;
+    this.term.ledger.afterCommit(() => job.unstoredEnds--);
+  }
+
   #flushAll(): void {
     for (const executor of this.#toFlush) {
       this.#toFlush.delete(executor);
@@ -44,7 +50,7 @@ export class Handover {
       if (room-- === 0) break;
       executor.outbox.delete(run);
       // An HTTP executor cannot say later whether it got a run, so the database must know that it may have.
-      if (run.routedAhead && run.executor === executor && !executor.isHttp) direct.push(run);
+      if (run.routedAhead && run.executor === executor && !executor.isHttp && !run.job.unstoredEnds) direct.push(run);
       else marked.push(this.#mark(run, executor));
     }
     if (direct.length) this.#send(executor, link, direct);

@@ -10,7 +10,7 @@ export async function probe(run: LiveRun): Promise<LiveExecutor | undefined> {
   const hasRun = (executor: LiveExecutor): boolean => job.hasRunOn(executor, run);
   for (const executor of candidates(run)) {
     if (!executor.available) continue;
-    if (job.spec.route === Route.FAILOVER) {
+    if (job.routing === Route.FAILOVER) {
       if (await executor.answers()) return executor;
     } else if (!hasRun(executor) && (await seemsIdle(executor, job.id)) && !hasRun(executor)) {
       return executor;

@@ -54,16 +54,17 @@ export function candidates({ job, firing }: LiveRun): LiveExecutor[] {
 
 /** The choice that is written with a new run. Routes that depend on the moment have none. */
 export function chooseAhead(run: LiveRun): LiveExecutor | undefined {
-  return run.shardTotal === 0 ? undefined : CHOOSERS[run.job.spec.route]?.(candidates(run), run.job);
+  return run.shardTotal === 0 ? undefined : CHOOSERS[run.job.routing]?.(candidates(run), run.job);
 }
 
 /** The choice for a run that is due. Undefined means that it must wait. */
 export function choose(run: LiveRun): LiveExecutor | undefined {
   const { job, choice } = run;
-  const { route } = job.spec;
+  const route = job.routing;
   if (choice?.canRun(job.need) && !REPEATABLE.has(route)) {
     if (choice.available) return choice;
-    if (run.shardTotal > 1 && choice.expected) return undefined;
+    // A broadcast is meant to reach each executor, but any can take a fixed shard.
+    if (run.shardTotal > 1 && !job.spec.shards && choice.expected) return undefined;
   }
   return (CHOOSERS[route] ?? nextInTurn)(candidates(run), job);
 }

@@ -3,9 +3,9 @@ import type { LiveRun } from "../runs/live-run.js";
 
 /** Runs with the same key could go to the same executors, so when one finds none the rest need not look. */
 export function waitingKey({ job, firing, shardTotal, choice }: LiveRun): string {
-  const bound = shardTotal > 1 ? choice?.id : "";
-  const busyover = job.spec.route === Route.BUSYOVER ? job.id : "";
-  return `${job.need.key}\n${bound}\n${busyover}\n${shardTotal === 0}\n${firing.executors ?? ""}`;
+  const bound = shardTotal > 1 && !job.spec.shards ? choice?.id : "";
+  const busyover = job.routing === Route.BUSYOVER ? job.id : "";
+  return `${job.need.key}\n${bound}\n${busyover}\n${shardTotal === 0 && job.spec.shards}\n${firing.executors ?? ""}`;
 }
 
 /** An app's runs that wait for an executor, first come first served. */

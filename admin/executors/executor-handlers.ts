@@ -108,6 +108,7 @@ function describe(executor: LiveExecutor, { clock }: Term): Executor {
     state,
     version: details.version,
     handlers: details.handlers,
+    labels: details.labels,
     acceptsScripts: isHttp ? executor.app.known.spec.allowHttpScripts : details.acceptsScripts,
     capacity: details.capacity,
     drained: executor.drained,

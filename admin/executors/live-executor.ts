@@ -15,6 +15,7 @@ const MAX_OUTBOX = 200_000;
 export interface ExecutorDetails {
   version: string;
   handlers: string[];
+  labels: string[];
   acceptsScripts: boolean;
   capacity: number;
   /** For an HTTP executor that is registered. */
@@ -103,7 +104,8 @@ export class LiveExecutor {
     return this.ready && this.runs.size < (this.#details.capacity || MAX_CAPACITY) && this.outbox.size < MAX_OUTBOX;
   }
 
-  canRun({ handler, script }: Need): boolean {
+  canRun({ handler, script, labels }: Need): boolean {
+    if (labels.length && !labels.every((label) => this.#details.labels.includes(label))) return false;
     if (!script) return this.isHttp || this.#handlers.has(handler);
     const accepts = this.isHttp ? this.app.known.spec.allowHttpScripts : this.#details.acceptsScripts;
     return accepts && speaksLanguage(this.isHttp, script);

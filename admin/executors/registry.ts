@@ -11,7 +11,13 @@ import type { LiveApp } from "./live-app.js";
 import { type ExecutorDetails, LiveExecutor } from "./live-executor.js";
 
 export const HTTP_LEASE_MS = 90 * SECOND;
-export const HTTP_DETAILS: ExecutorDetails = { version: "", handlers: [], acceptsScripts: false, capacity: 0 };
+export const HTTP_DETAILS: ExecutorDetails = {
+  version: "",
+  handlers: [],
+  labels: [],
+  acceptsScripts: false,
+  capacity: 0,
+};
 const MAX_EXECUTORS = 20_000;
 /** An executor whose link takes nothing for this long is passed over. */
 const STALL_MS = 4 * SECOND;

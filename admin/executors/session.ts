@@ -9,6 +9,7 @@ import { takeBack } from "../dispatch/take-back.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
 import { storeResults } from "../runs/results.js";
 import { executorErrors } from "./errors.js";
+import { cleanLabels } from "./labels.js";
 import { type LiveExecutor, MAX_CAPACITY } from "./live-executor.js";
 import { StreamLink } from "./stream-link.js";
 
@@ -70,6 +71,7 @@ export class Session {
     const details = {
       version: line("version", registration.version, 64),
       handlers: distinct("handlers", registration.handlers, 10_000, (name) => requiredLine("handlers", name, 255)),
+      labels: cleanLabels(registration.labels),
       acceptsScripts: registration.acceptsScripts,
       capacity: inRange("capacity", registration.capacity, 0, MAX_CAPACITY),
     };

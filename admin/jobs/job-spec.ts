@@ -13,11 +13,13 @@ import { DAY, durationMs, MINUTE, SECOND, toDuration } from "../../proto/time.js
 import { cleanAddresses } from "../alarms/channel-spec.js";
 import { cleanChannelNames } from "../alarms/references.js";
 import { choice, distinct, inputErrors, inRange, line, malformed, verbatim } from "../base/input.js";
+import { cleanLabels } from "../executors/labels.js";
 import { cleanSchedule } from "../schedule/timetable.js";
 import { jobErrors } from "./errors.js";
 
 export const MAX_PARAM_BYTES = 64 * KIB;
 export const MAX_CHILDREN = 1000;
+const MAX_SHARDS = 4096;
 const MAX_SCRIPT_BYTES = 256 * KIB;
 
 /** Checks a definition by itself and fills in its defaults. What it refers to is checked elsewhere. */
@@ -39,6 +41,8 @@ export function cleanSpec(given: JobSpec | undefined, defaultZone: string): JobS
     mapReduce: undefined,
     param: verbatim("param", spec.param, MAX_PARAM_BYTES),
     route,
+    shards: inRange("shards", spec.shards, 0, MAX_SHARDS),
+    labels: cleanLabels(spec.labels),
     blockStrategy: choice<BlockStrategy>("block_strategy", spec.blockStrategy, BlockStrategy.SERIAL_EXECUTION),
     blockScope: choice<BlockScope>("block_scope", spec.blockScope, defaultBlockScope(route)),
     maxBacklog: inRange("max_backlog", spec.maxBacklog || 1000, 1, 100_000),

@@ -1,4 +1,4 @@
-import { type JobSpec, JobState } from "../../proto/gen/tickwheel/v1/job.js";
+import { type JobSpec, JobState, Route } from "../../proto/gen/tickwheel/v1/job.js";
 import type { ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
 import { durationMs, MINUTE } from "../../proto/time.js";
 import { Lane } from "../dispatch/lanes.js";
@@ -15,6 +15,7 @@ export interface Need {
   key: string;
   handler: string;
   script: ScriptLanguage | undefined;
+  labels: string[];
 }
 
 const NONE: readonly LiveRun[] = [];
@@ -25,6 +26,8 @@ export class LiveJob {
   spec!: JobSpec;
   timetable!: Timetable;
   need!: Need;
+  /** The route in effect: fixed shards go out like those of a broadcast. */
+  routing!: Route;
   maxLatenessMs = 0;
   timeoutMs = 0;
   /** It is gone from this app, and stays only for its open runs and to outdate rows that are still being read. */
@@ -35,6 +38,8 @@ export class LiveJob {
   openScheduledFirings = 0;
   /** How many runs wait in its lanes. */
   backlog = 0;
+  /** Its runs that this admin has ended on its own say, in a commit that is not yet on disk. */
+  unstoredEnds = 0;
   /** Since when its runs have found no executor. */
   starvedSince: number | undefined = undefined;
   /** Its latest records of missed times, and how far the last alarm about them reached. */
@@ -61,11 +66,14 @@ export class LiveJob {
     const { spec, state } = this.record;
     this.spec = spec;
     this.timetable = timetableOf(state === JobState.SET_ASIDE ? undefined : spec.schedule);
+    const code = spec.script ? `\n${spec.script.language}` : spec.handler;
     this.need = {
-      key: spec.script ? `\n${spec.script.language}` : spec.handler,
+      key: spec.labels.length ? `${code}\n${spec.labels}` : code,
       handler: spec.handler,
       script: spec.script?.language,
+      labels: spec.labels,
     };
+    this.routing = spec.shards ? Route.SHARDING_BROADCAST : spec.route;
     this.maxLatenessMs = durationMs(spec.maxLateness) || MINUTE;
     this.timeoutMs = durationMs(spec.timeout);
   }

@@ -16,7 +16,7 @@ export class Firings {
 
   /** Without `shard`, the job's route decides whether it is sharded. */
   fire(firing: Firing, shard?: { index: number; total: number }): LiveRun {
-    const broadcast = firing.job.spec.route === Route.SHARDING_BROADCAST;
+    const broadcast = firing.job.routing === Route.SHARDING_BROADCAST;
     return this.#send(new LiveRun(firing, shard?.index ?? 0, shard?.total ?? (broadcast ? 0 : 1), 1, 0));
   }
 

@@ -27,6 +27,7 @@ export class Outcomes {
     run.reason = killed ? (run.killedFor as RunReason) : reason;
     run.endedAt ||= clock.now();
     const unsent = run.unsent;
+    if (unsent || state === RunState.LOST) this.term.handover.endedWithoutResult(run);
     if (handlerStillRunning) {
       run.phase = Phase.overdue;
       runs.list(run);

@@ -31,12 +31,8 @@ describe.skipIf(!available("mariadbd", MARIADBD))("npm run chaos", { timeout: LI
     const short = Object.entries<Fault>(FAULTS).filter(([, { once, needs }]) => !once && needs !== "disks");
     const faults = short.map(([name]) => name);
     const report = await chaos(MAIN, `--minutes=0.5 --rate=100 --gap=1.5 --lease=20 --faults=${faults}`);
-    // Known and open, see docs/reliability.md: a serial job's runs may start out of order. Nothing else is let through.
-    const { "block strategy": blocking = { count: 0, examples: [] }, ...others } = report.breaches;
-    expect(others).toEqual({});
-    expect(blocking.examples.filter((example: string) => example.startsWith("out of order"))).toHaveLength(
-      blocking.count,
-    );
+    expect(report.breaches).toEqual({});
+    expect(report.code).toBe(0);
     expect(report.faults).toBeGreaterThan(10);
     expect(report.endings.SUCCEEDED).toBeGreaterThan(2000);
   });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { BlockStrategy, Route } from "../../proto/gen/tickwheel/v1/job.js";
 import { RunState, runStateToNumber } from "../../proto/gen/tickwheel/v1/run.js";
 import { APP } from "../support/local-admin.js";
-import { EVERY_SECOND, range, START, startAdmin } from "./setup.js";
+import { EVERY_SECOND, range, SLOW, START, startAdmin } from "./setup.js";
 
 test("the shards of a firing that was split before a long outage are not taken for missed times", async () => {
   const local = await startAdmin();
@@ -97,4 +97,28 @@ test("a job that is stopped and started right after a takeover has a run or a re
   const times = async (of: typeof job) =>
     (await local.runs(of)).map(({ dueAt }) => (Date.parse(dueAt!) - START) / 1000);
   expect([await times(job), await times(stopped)]).toEqual([range(1, 12), range(3, 12)]);
+});
+
+test.for([
+  [BlockStrategy.DISCARD_LATER, 1000],
+  [BlockStrategy.SERIAL_EXECUTION, 1],
+] as const)("under %s, a run whose skipping was never stored is not overtaken", async ([blockStrategy, maxBacklog]) => {
+  const local = await startAdmin();
+  const executor = await local.executor("a", SLOW);
+  await local.job({ schedule: EVERY_SECOND, blockStrategy, maxBacklog });
+  await local.advance(1);
+  const failCommits = local.stallCommits();
+  await local.advance(2);
+  executor.finishAll();
+  await local.advance(1);
+  executor.finishAll();
+  await local.settle();
+  failCommits();
+  for (const _ of range(1, 8)) {
+    await local.advance(0.3);
+    executor.finishAll();
+  }
+  const started = executor.started.map(({ scheduledAtMs }) => (scheduledAtMs - START) / 1000);
+  expect(started.length).toBeGreaterThan(2);
+  expect(started).toEqual(started.toSorted((a, b) => a - b));
 });

@@ -1,4 +1,5 @@
 // A whole admin in this process, on a clock that the test moves. Minutes of schedule take a fraction of a second.
+import { once } from "node:events";
 import { pino } from "pino";
 import { type Admin, type AdminOptions, createAdmin } from "../../admin/index.js";
 import { type Client, createClient } from "../../proto/client.js";
@@ -31,6 +32,7 @@ export class LocalAdmin {
   #scratch!: ScratchDatabase;
   #queries = 0;
   #busy = 0;
+  #stalled?: Promise<never>;
 
   private constructor(private readonly options: Partial<AdminOptions>) {}
 
@@ -91,6 +93,17 @@ export class LocalAdmin {
   crash(): Promise<void> {
     this.databaseAway = true;
     return this.stop();
+  }
+
+  /** No transaction gets anywhere until the function that this gives is called. Those that waited then fail. */
+  stallCommits(): () => void {
+    const ended = new AbortController();
+    this.#stalled = once(ended.signal, "abort").then(() => {
+      this.#stalled = undefined;
+      throw new DatabaseUnavailable("it stalled");
+    });
+    this.#stalled.catch(() => {});
+    return () => ended.abort();
   }
 
   async close(): Promise<void> {
@@ -170,6 +183,7 @@ export class LocalAdmin {
       db,
       adapter,
       transaction: (work) =>
+        this.#stalled ??
         counted(async () => {
           const lost = this.loseCommit?.();
           if (lost) this.loseCommit = undefined;

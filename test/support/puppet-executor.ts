@@ -11,6 +11,7 @@ export interface PuppetOptions {
   /** How a run ends, at once. With undefined it stays open until the test finishes it. Default: success. */
   outcome?: (trigger: Trigger) => Outcome | undefined;
   handlers?: string[];
+  labels?: string[];
   capacity?: number;
   acceptsScripts?: boolean;
   client?: Client;
@@ -89,11 +90,13 @@ export class PuppetExecutor {
   }
 
   async #dial(): Promise<void> {
-    const { handlers = ["work"], capacity, acceptsScripts } = this.options;
+    const { handlers = ["work"], labels, capacity, acceptsScripts } = this.options;
     const up = new PassThrough({ objectMode: true });
     const hangUp = new AbortController();
     this.#hangUp = hangUp;
-    up.write({ register: { instanceId: this.instanceId, name: this.name, handlers, capacity, acceptsScripts } });
+    up.write({
+      register: { instanceId: this.instanceId, name: this.name, handlers, labels, capacity, acceptsScripts },
+    });
     try {
       for await (const message of this.client.session.connect(up, hangUp.signal)) {
         if (hangUp.signal.aborted) break;

@@ -151,6 +151,7 @@ export interface Executor {
     | undefined;
   /** It is draining because of DrainExecutor, which can also undo that. */
   drained: boolean;
+  labels: string[];
 }
 
 export interface ListExecutorsRequest {
@@ -234,6 +235,7 @@ function createBaseExecutor(): Executor {
     openRuns: 0,
     lastBeatAt: undefined,
     drained: false,
+    labels: [],
   };
 }
 
@@ -271,6 +273,9 @@ export const Executor: MessageFns<Executor> = {
     }
     if (message.drained !== false) {
       writer.uint32(88).bool(message.drained);
+    }
+    for (const v of message.labels) {
+      writer.uint32(98).string(v!);
     }
     return writer;
   },
@@ -376,6 +381,14 @@ export const Executor: MessageFns<Executor> = {
             message.drained = reader.bool();
             continue;
           }
+          case 12: {
+            if (tag !== 98) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -404,6 +417,7 @@ export const Executor: MessageFns<Executor> = {
     message.openRuns = object.openRuns ?? 0;
     message.lastBeatAt = object.lastBeatAt ?? undefined;
     message.drained = object.drained ?? false;
+    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };

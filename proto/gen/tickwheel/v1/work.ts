@@ -334,6 +334,11 @@ export interface Registration {
   capacity: number;
   /** For display, such as "tickwheel-node/1.0.0". At most 64 characters. */
   version: string;
+  /**
+   * What jobs may require of it, such as "zone=a" or "gpu". At most 100, each of at most 255 letters, digits and `._/-`,
+   * with an optional `=` and a value.
+   */
+  labels: string[];
 }
 
 /** Asks for a part of a run's log. */
@@ -1009,7 +1014,7 @@ export const RunResult: MessageFns<RunResult> = {
 };
 
 function createBaseRegistration(): Registration {
-  return { instanceId: "", name: "", handlers: [], acceptsScripts: false, capacity: 0, version: "" };
+  return { instanceId: "", name: "", handlers: [], acceptsScripts: false, capacity: 0, version: "", labels: [] };
 }
 
 export const Registration: MessageFns<Registration> = {
@@ -1031,6 +1036,9 @@ export const Registration: MessageFns<Registration> = {
     }
     if (message.version !== "") {
       writer.uint32(50).string(message.version);
+    }
+    for (const v of message.labels) {
+      writer.uint32(58).string(v!);
     }
     return writer;
   },
@@ -1096,6 +1104,14 @@ export const Registration: MessageFns<Registration> = {
             message.version = reader.string();
             continue;
           }
+          case 7: {
+            if (tag !== 58) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1119,6 +1135,7 @@ export const Registration: MessageFns<Registration> = {
     message.acceptsScripts = object.acceptsScripts ?? false;
     message.capacity = object.capacity ?? 0;
     message.version = object.version ?? "";
+    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };
