@@ -555,7 +555,19 @@ export interface JobSpec {
     | Workflow
     | undefined;
   /** With `handler`. `timeout` and `retry` are then for each of its runs, and the block strategy for the whole. */
-  mapReduce: MapReduce | undefined;
+  mapReduce:
+    | MapReduce
+    | undefined;
+  /**
+   * Splits each firing into this many shards, at most 4,096, however many executors there are. They are dealt evenly to
+   * the executors that are ready, whatever `route` says. Default 0: the route decides.
+   */
+  shards: number;
+  /**
+   * It runs only on executors that have all of these, such as "zone=a" or "gpu". At most 100. Letter case and spaces do
+   * not count. HTTP executors have none.
+   */
+  labels: string[];
 }
 
 /**
@@ -604,16 +616,6 @@ export interface MapReduce {
   concurrency: number;
   /** Every item runs. If more than this many fail, the firing fails without its last run. Default 0. */
   toleratedFailures: number;
-  /**
-   * Splits each firing into this many shards, at most 4,096, however many executors there are. They are dealt evenly to
-   * the executors that are ready, whatever `route` says. Default 0: the route decides.
-   */
-  shards: number;
-  /**
-   * It runs only on executors that have all of these, such as "zone=a" or "gpu". At most 100. Letter case and spaces do
-   * not count. HTTP executors have none.
-   */
-  labels: string[];
 }
 
 /** Each shard is retried on its own, after a failure, a timeout, a loss or no executor; never after a kill or a skip. */
@@ -1037,6 +1039,8 @@ function createBaseJobSpec(): JobSpec {
     alarmEmails: [],
     workflow: undefined,
     mapReduce: undefined,
+    shards: 0,
+    labels: [],
   };
 }
 
@@ -1105,6 +1109,12 @@ export const JobSpec: MessageFns<JobSpec> = {
     }
     if (message.mapReduce !== undefined) {
       MapReduce.encode(message.mapReduce, writer.uint32(162).fork()).join();
+    }
+    if (message.shards !== 0) {
+      writer.uint32(168).int32(message.shards);
+    }
+    for (const v of message.labels) {
+      writer.uint32(178).string(v!);
     }
     return writer;
   },
@@ -1292,6 +1302,22 @@ export const JobSpec: MessageFns<JobSpec> = {
             message.mapReduce = MapReduce.decode(reader, reader.uint32());
             continue;
           }
+          case 21: {
+            if (tag !== 168) {
+              break;
+            }
+
+            message.shards = reader.int32();
+            continue;
+          }
+          case 22: {
+            if (tag !== 178) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1343,6 +1369,8 @@ export const JobSpec: MessageFns<JobSpec> = {
     message.mapReduce = (object.mapReduce !== undefined && object.mapReduce !== null)
       ? MapReduce.fromPartial(object.mapReduce)
       : undefined;
+    message.shards = object.shards ?? 0;
+    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };
@@ -1561,7 +1589,7 @@ export const Edge: MessageFns<Edge> = {
 };
 
 function createBaseMapReduce(): MapReduce {
-  return { concurrency: 0, toleratedFailures: 0, shards: 0, labels: [] };
+  return { concurrency: 0, toleratedFailures: 0 };
 }
 
 export const MapReduce: MessageFns<MapReduce> = {
@@ -1571,12 +1599,6 @@ export const MapReduce: MessageFns<MapReduce> = {
     }
     if (message.toleratedFailures !== 0) {
       writer.uint32(16).int32(message.toleratedFailures);
-    }
-    if (message.shards !== 0) {
-      writer.uint32(168).int32(message.shards);
-    }
-    for (const v of message.labels) {
-      writer.uint32(178).string(v!);
     }
     return writer;
   },
@@ -1610,22 +1632,6 @@ export const MapReduce: MessageFns<MapReduce> = {
             message.toleratedFailures = reader.int32();
             continue;
           }
-          case 21: {
-            if (tag !== 168) {
-              break;
-            }
-
-            message.shards = reader.int32();
-            continue;
-          }
-          case 22: {
-            if (tag !== 178) {
-              break;
-            }
-
-            message.labels.push(reader.string());
-            continue;
-          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1645,8 +1651,6 @@ export const MapReduce: MessageFns<MapReduce> = {
     const message = createBaseMapReduce();
     message.concurrency = object.concurrency ?? 0;
     message.toleratedFailures = object.toleratedFailures ?? 0;
-    message.shards = object.shards ?? 0;
-    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };
