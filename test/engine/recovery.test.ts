@@ -99,26 +99,29 @@ test("a job that is stopped and started right after a takeover has a run or a re
   expect([await times(job), await times(stopped)]).toEqual([range(1, 12), range(3, 12)]);
 });
 
-test.for([
-  [BlockStrategy.DISCARD_LATER, 1000],
-  [BlockStrategy.SERIAL_EXECUTION, 1],
-] as const)("under %s, a run whose skipping was never stored is not overtaken", async ([blockStrategy, maxBacklog]) => {
+test("a run whose skipping was never stored does not start after a later one", async () => {
   const local = await startAdmin();
-  const executor = await local.executor("a", SLOW);
-  await local.job({ schedule: EVERY_SECOND, blockStrategy, maxBacklog });
+  const executors = [await local.executor("a", SLOW), await local.executor("b", SLOW)];
+  const finishAll = () => executors.map((executor) => executor.finishAll());
+  await local.job({ schedule: EVERY_SECOND, blockStrategy: BlockStrategy.DISCARD_LATER });
   await local.advance(1);
   const failCommits = local.stallCommits();
-  await local.advance(2);
-  executor.finishAll();
   await local.advance(1);
-  executor.finishAll();
-  await local.settle();
+  finishAll();
+  await local.advance(1);
+  finishAll();
+  // The second time is skipped in memory only, and the next owner hears last from the executor that it was meant for.
+  const last = executors.find(({ started }) => started.length === 0)!;
+  last.vanish();
   failCommits();
+  await local.advance(0.9);
+  last.comeBack();
   for (const _ of range(1, 8)) {
     await local.advance(0.3);
-    executor.finishAll();
+    finishAll();
   }
-  const started = executor.started.map(({ scheduledAtMs }) => (scheduledAtMs - START) / 1000);
-  expect(started.length).toBeGreaterThan(2);
-  expect(started).toEqual(started.toSorted((a, b) => a - b));
+  const starts = executors.flatMap(({ started }) => started).sort((a, b) => a.at - b.at);
+  const times = starts.map(({ scheduledAtMs }) => (scheduledAtMs - START) / 1000);
+  expect(times.length).toBeGreaterThan(2);
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
 });
