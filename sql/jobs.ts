@@ -27,6 +27,9 @@ export interface JobFilter {
   state?: number;
   exceptState?: number;
   failing?: boolean;
+  workflows?: boolean;
+  /** Any of these. Empty for all. */
+  ids?: number[];
   /** Only jobs with a next time, earliest first. A paced job counts as the earliest. */
   upcoming?: boolean;
   beforeId?: number;
@@ -71,6 +74,9 @@ function matching(store: Store, filter: JobFilter) {
   if (state) query = query.where("state", "=", state);
   if (exceptState) query = query.where("state", "<>", exceptState);
   if (failing) query = query.where("failing", "=", 1);
+  // Within a JSON string the quotes would be escaped, so only the field matches.
+  if (filter.workflows) query = query.where("handler", "=", "").where("spec", "like", '%"workflow":%');
+  if (filter.ids?.length) query = query.where("id", "in", filter.ids);
   if (upcoming) query = query.where("next_fire_at", "is not", null);
   if (beforeId) query = query.where("id", "<", beforeId);
   return query;

@@ -14,7 +14,7 @@ import { appOf, type Call, type Handlers } from "../api/call.js";
 import { apiErrors } from "../api/errors.js";
 import type { AppDirectory } from "../apps/app-directory.js";
 import type { Clock } from "../base/clock.js";
-import { choice, inRange, line } from "../base/input.js";
+import { choice, distinct, inRange, line } from "../base/input.js";
 import { pageSize, readPageToken, toPage } from "../base/paging.js";
 import type { Ownership } from "../cluster/ownership.js";
 import type { Term } from "../cluster/term.js";
@@ -111,6 +111,8 @@ export function jobHandlers({
           author: line("author_contains", request.authorContains, 255),
         },
         failing: request.failing,
+        workflows: request.workflows,
+        ids: distinct("ids", request.ids, 1000, (id) => id),
         upcoming: request.upcoming,
         beforeId: readPageToken(request.pageToken, 0)?.[0],
       };

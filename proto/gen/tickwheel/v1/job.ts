@@ -688,6 +688,10 @@ export interface ListJobsRequest {
   upcoming: boolean;
   /** Asks for `schedule_description`: "en" or "zh". */
   language: string;
+  /** Only workflows. */
+  workflows: boolean;
+  /** Any of these. At most 1,000. */
+  ids: number[];
 }
 
 export interface ListJobsResponse {
@@ -2046,6 +2050,8 @@ function createBaseListJobsRequest(): ListJobsRequest {
     failing: false,
     upcoming: false,
     language: "",
+    workflows: false,
+    ids: [],
   };
 }
 
@@ -2098,6 +2104,16 @@ export const ListJobsRequest: MessageFns<ListJobsRequest> = {
     }
     if (message.language !== "") {
       writer.uint32(130).string(message.language);
+    }
+    if (message.workflows !== false) {
+      writer.uint32(136).bool(message.workflows);
+    }
+    if (message.ids.length !== 0) {
+      writer.uint32(146).fork();
+      for (const v of message.ids) {
+        writer.int64(v);
+      }
+      writer.join();
     }
     return writer;
   },
@@ -2243,6 +2259,32 @@ export const ListJobsRequest: MessageFns<ListJobsRequest> = {
             message.language = reader.string();
             continue;
           }
+          case 17: {
+            if (tag !== 136) {
+              break;
+            }
+
+            message.workflows = reader.bool();
+            continue;
+          }
+          case 18: {
+            if (tag === 144) {
+              message.ids.push(longToNumber(reader.int64()));
+
+              continue;
+            }
+
+            if (tag === 146) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.ids.push(longToNumber(reader.int64()));
+              }
+
+              continue;
+            }
+
+            break;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2276,6 +2318,8 @@ export const ListJobsRequest: MessageFns<ListJobsRequest> = {
     message.failing = object.failing ?? false;
     message.upcoming = object.upcoming ?? false;
     message.language = object.language ?? "";
+    message.workflows = object.workflows ?? false;
+    message.ids = object.ids?.map((e) => e) || [];
     return message;
   },
 };
