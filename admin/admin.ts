@@ -11,6 +11,8 @@ import { GrpcServer } from "./api/grpc-server.js";
 import { Peers } from "./api/peers.js";
 import { ClusterSecret } from "./base/secret.js";
 import type { Service } from "./base/service.js";
+import { calendarHandlers } from "./calendars/calendar-handlers.js";
+import { Calendars } from "./calendars/calendars.js";
 import { clusterHandlers } from "./cluster/cluster-handlers.js";
 import { DatabaseClock } from "./cluster/database-clock.js";
 import { Ownership } from "./cluster/ownership.js";
@@ -41,6 +43,7 @@ export function createAdmin(options: AdminOptions): Admin {
   let zone = "";
   let stage: "starting" | "running" | "stopping" = "starting";
 
+  const calendars = new Calendars(database);
   const tally = new Tally();
   const peers = new Peers(secret, tls?.source);
   const peerWatch = new PeerWatch(surroundings, peers, () => ownership.view.peers());
@@ -50,6 +53,7 @@ export function createAdmin(options: AdminOptions): Admin {
       database,
       secret,
       directory: apps,
+      calendars,
       tally,
       httpLinks: options.httpLinks,
       tracing: options.openTelemetry && new Tracing(options.openTelemetry),
@@ -79,12 +83,12 @@ export function createAdmin(options: AdminOptions): Admin {
     ...access.handlers,
     ...executorSideHandlers(ownership),
     alarm: alarmHandlers({ clock, database, clusterSecret: secret }),
-    calendar: {} as AllHandlers["calendar"],
+    calendar: calendarHandlers({ database, clock, timeZone, announce: announceCalendars }),
     cluster: clusterHandlers(sources, timeZone),
-    definition: definitionHandlers({ database, clock, apps, ownership, locks, timeZone }),
+    definition: definitionHandlers({ database, clock, apps, calendars, ownership, locks, timeZone }),
     executor: executorHandlers(ownership, triggers, history),
     flow: {} as AllHandlers["flow"],
-    job: jobHandlers({ database, clock, apps, ownership, locks, requests, triggers, timeZone }),
+    job: jobHandlers({ database, clock, apps, calendars, ownership, locks, requests, triggers, timeZone }),
     run: runHandlers(ownership, triggers, history),
   };
   const api = new Api({
@@ -96,6 +100,11 @@ export function createAdmin(options: AdminOptions): Admin {
     database,
     limits: options.limits,
   });
+
+  async function announceCalendars(): Promise<void> {
+    peerWatch.nudge();
+    await ownership.term.calendarFollower.catchUp();
+  }
 
   function whyNotReady(): string | undefined {
     if (stage !== "running") return `This admin is ${stage}.`;

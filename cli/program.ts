@@ -16,6 +16,10 @@ const commands: Record<string, Entry> = {
   job: { summary: "create, change, start, stop and trigger jobs", load: () => import("./commands/job.js") },
   apply: { summary: "make an app's jobs as a file defines them", load: () => import("./commands/apply.js") },
   export: { summary: "print an app's jobs as a file", load: () => import("./commands/export.js") },
+  calendar: {
+    summary: "manage holidays and make-up working days for schedules",
+    load: () => import("./commands/calendar.js"),
+  },
   run: { summary: "see runs and their logs, kill and rerun them", load: () => import("./commands/run.js") },
   cluster: { summary: "show admins, partitions and lag", load: () => import("./commands/cluster.js") },
   doctor: {

@@ -9,9 +9,9 @@ import type { AlarmChannelRow } from "../../sql/tables/alarms.js";
 import { auditRow, type Change } from "../access/audit.js";
 import type { Call, Handlers } from "../api/call.js";
 import type { Clock } from "../base/clock.js";
-import { applyMask, checkVersion } from "../base/input.js";
+import { applyMask, checkVersion, plainName } from "../base/input.js";
 import type { ClusterSecret } from "../base/secret.js";
-import { cleanChannelName, cleanChannelSpec, cleanKindName, tidyChannelName } from "./channel-spec.js";
+import { cleanChannelSpec, cleanKindName, tidyChannelName } from "./channel-spec.js";
 import { isAddressless, openChannel, sealChannel, toAlarmChannel, visibleSpec } from "./channel-store.js";
 import { abandonChannel, SENDING_LEASE } from "./deliveries.js";
 import { alarmErrors } from "./errors.js";
@@ -36,7 +36,7 @@ export function channelChanges({
 
   return {
     async createAlarmChannel(request, call) {
-      const name = cleanChannelName("name", request.name);
+      const name = plainName("name", request.name);
       const typed = AlarmChannelSpec.fromPartial(request.spec ?? {});
       const generatedSecret = typed.secret.trim() ? "" : (kindNamed(cleanKindName(typed.kind)).makeSecret?.() ?? "");
       const spec = cleanChannelSpec({ ...typed, secret: generatedSecret || typed.secret });

@@ -15,12 +15,6 @@ export function tidyChannelName(typed: string): string {
   return typed.trim().toLowerCase().slice(0, 100);
 }
 
-export function cleanChannelName(field: string, typed: string): string {
-  const name = requiredLine(field, typed, 64).toLowerCase();
-  if (!/^[a-z\d._-]+$/.test(name)) throw malformed(field, name, "made of letters, digits and ._-");
-  return name;
-}
-
 export function cleanAddress(field: string, typed: string): string {
   const address = line(field, typed, 254).normalize("NFKC");
   if (!ADDRESS.test(address)) throw malformed(field, address, "an email address");

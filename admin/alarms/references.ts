@@ -1,7 +1,6 @@
 import { findSpecListing, readChannels } from "../../sql/alarm-channels.js";
 import type { Store } from "../../sql/store.js";
-import { distinct } from "../base/input.js";
-import { cleanChannelName } from "./channel-spec.js";
+import { distinct, plainName } from "../base/input.js";
 import { isAddressless, visibleSpec } from "./channel-store.js";
 import { alarmErrors } from "./errors.js";
 
@@ -10,7 +9,7 @@ import { alarmErrors } from "./errors.js";
 const FIELD = "alarm_channels";
 
 export function cleanChannelNames(typed: string[]): string[] {
-  return distinct(FIELD, typed, 20, (name) => cleanChannelName(FIELD, name));
+  return distinct(FIELD, typed, 20, (name) => plainName(FIELD, name));
 }
 
 /** For a job or app that is being saved. Without names it costs no query. */

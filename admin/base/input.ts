@@ -40,6 +40,13 @@ export function requiredLine(field: string, value: string, limit: number): strin
   return text;
 }
 
+/** The name of a calendar or an alarm channel, in lower case. */
+export function plainName(field: string, typed: string): string {
+  const name = requiredLine(field, typed, 64).toLowerCase();
+  if (!/^[a-z\d._-]+$/.test(name)) throw malformed(field, name, "made of letters, digits and ._-");
+  return name;
+}
+
 /** Text that is kept exactly as it is. */
 export function verbatim(field: string, value: string, limit: number): string {
   if (Buffer.byteLength(value) > limit) throw inputErrors.FIELD_TOO_LONG({ field, limit, unit: "bytes" });

@@ -102,6 +102,7 @@ export class Ownership implements Service, Owners {
   nudge(): void {
     this.#rounds.wake();
     this.#term?.inbox.repeater.wake();
+    this.#term?.calendarFollower.repeater.wake();
   }
 
   async ownerOf(appId: number): Promise<string | undefined> {

@@ -61,6 +61,7 @@ export async function recover(term: Term, partitions: Partition[]): Promise<void
   term.wheel.add(runs.filter((run) => run.phase === Phase.ahead));
   term.planner.repeater.wake();
   term.inbox.repeater.wake();
+  term.calendarFollower.repeater.wake();
 }
 
 async function readOpenRuns({ database }: Term, partitions: Partition[]): Promise<OpenRow[]> {

@@ -7,6 +7,8 @@ import { apiErrors, notExecuted } from "../api/errors.js";
 import type { AppDirectory, KnownApp } from "../apps/app-directory.js";
 import type { ClusterSecret } from "../base/secret.js";
 import { Repeater } from "../base/service.js";
+import type { Calendars } from "../calendars/calendars.js";
+import { CalendarFollower } from "../calendars/follower.js";
 import { Dispatcher } from "../dispatch/dispatcher.js";
 import { Handover } from "../dispatch/handover.js";
 import { Lanes } from "../dispatch/lanes.js";
@@ -35,6 +37,7 @@ export interface TermSetting {
   clock: DatabaseClock;
   log: Logger;
   directory: AppDirectory;
+  calendars: Calendars;
   secret: ClusterSecret;
   tally: Tally;
   httpLinks?: HttpLinkFactory;
@@ -67,6 +70,7 @@ export class Term {
   readonly registry: Registry;
   readonly planner: Planner;
   readonly inbox: Inbox;
+  readonly calendarFollower: CalendarFollower;
   readonly misfires = new Misfires(this);
   readonly wheel = new Wheel(this);
   readonly firings = new Firings(this);
@@ -91,7 +95,9 @@ export class Term {
     this.registry = new Registry(this);
     this.planner = new Planner(this);
     this.inbox = new Inbox(this);
+    this.calendarFollower = new CalendarFollower(this);
     this.#repeaters = [
+      this.calendarFollower.repeater,
       this.planner.repeater,
       this.inbox.repeater,
       new Repeater(this, "Renewing the lease", SECOND, () => this.renewLease()),

@@ -5,6 +5,7 @@ import { checkChannelsExist } from "../alarms/references.js";
 import type { Call } from "../api/call.js";
 import { apiErrors } from "../api/errors.js";
 import type { KnownApp } from "../apps/app-directory.js";
+import type { Calendars } from "../calendars/calendars.js";
 import { checkMayTrigger } from "./children.js";
 
 export interface Additions {
@@ -15,9 +16,11 @@ export interface Additions {
 /** Checks, for one call, what cleaned definitions refer to and the rights that they need. Only what is new counts. */
 export class JobChecks {
   readonly #knownChannels = new Set<string>();
+  readonly #knownCalendars = new Set<string | undefined>();
 
   constructor(
     private readonly store: Store,
+    private readonly calendars: Calendars,
     private readonly call: Call,
     /** A job that the caller is already known to be allowed to trigger. */
     private readonly isOwn: (jobId: number) => boolean = () => false,
@@ -40,6 +43,9 @@ export class JobChecks {
     );
     await checkChannelsExist(this.store, channels);
     for (const name of channels) this.#knownChannels.add(name);
+
+    if (!this.#knownCalendars.has(spec.schedule?.calendar)) await this.calendars.require(spec.schedule);
+    this.#knownCalendars.add(spec.schedule?.calendar);
     return { newScript, addedChildren };
   }
 }

@@ -15,7 +15,6 @@ import type { AppDirectory, KnownApp } from "../apps/app-directory.js";
 import { applyMask, checkVersion, line } from "../base/input.js";
 import type { Ownership } from "../cluster/ownership.js";
 import type { Term } from "../cluster/term.js";
-import { timetableOf } from "../schedule/timetable.js";
 import { checkNoCycle } from "./children.js";
 import { jobErrors } from "./errors.js";
 import { JobChecks, requireRight } from "./job-checks.js";
@@ -51,9 +50,10 @@ export class JobEditor {
     const app = appOf(call);
     const spec = cleanSpec(request.spec, this.timeZone());
     const remark = line("script_remark", request.scriptRemark, 255);
-    const checkSchedule = (now: number): unknown => request.start && firstTime(timetableOf(spec.schedule), now);
+    const checkSchedule = (now: number): unknown =>
+      request.start && firstTime(term.setting.calendars.timetableOf(spec.schedule), now);
+    await new JobChecks(this.database, term.setting.calendars, call).check(spec, undefined, app);
     checkSchedule(term.clock.now());
-    await new JobChecks(this.database, call).check(spec, undefined, app);
 
     return this.#withFreeKey(app, spec.key, async () => {
       const id = await term.jobs.ids.next();
@@ -93,7 +93,11 @@ export class JobEditor {
       const given = applyMask(before, request.spec ?? JobSpec.create(), request.updateMask);
       const spec = cleanSpec(given, before.schedule?.timeZone || this.timeZone());
       if (spec.script && moves) requireRight(call, "editScripts", target);
-      const { newScript, addedChildren } = await new JobChecks(this.database, call).check(spec, before, target);
+      const { newScript, addedChildren } = await new JobChecks(this.database, term.setting.calendars, call).check(
+        spec,
+        before,
+        target,
+      );
 
       const apply = async (): Promise<Job> => {
         await term.jobs.load([id]);

@@ -16,14 +16,16 @@ import type { AppDirectory } from "../apps/app-directory.js";
 import type { Clock } from "../base/clock.js";
 import { choice, distinct, inRange, line } from "../base/input.js";
 import { pageSize, readPageToken, toPage } from "../base/paging.js";
+import type { Calendars } from "../calendars/calendars.js";
 import type { Ownership } from "../cluster/ownership.js";
 import type { Term } from "../cluster/term.js";
 import type { Triggers } from "../runs/triggers.js";
 import { previewSchedule, scheduleInWords } from "../schedule/preview.js";
+import { cleanSchedule } from "../schedule/timetable.js";
 import { jobErrors } from "./errors.js";
 import { answer, JobEditor } from "./job-editor.js";
 import type { JobLocks } from "./job-locks.js";
-import { fromStored, toJob, withoutSource } from "./job-record.js";
+import { toJob, withoutSource } from "./job-record.js";
 import { remove, start, stop } from "./lifecycle.js";
 import type { LiveJob } from "./live-job.js";
 import type { Requests } from "./requests.js";
@@ -32,6 +34,7 @@ interface Parts {
   database: Database;
   clock: Clock;
   apps: AppDirectory;
+  calendars: Calendars;
   ownership: Ownership;
   locks: JobLocks;
   requests: Requests;
@@ -43,6 +46,7 @@ export function jobHandlers({
   database,
   clock,
   apps,
+  calendars,
   ownership,
   locks,
   requests,
@@ -54,12 +58,18 @@ export function jobHandlers({
   async function read(id: number, call: Call): Promise<Job> {
     const [stored] = await findJobs(database, [id]);
     if (stored?.row.app_id !== appOf(call).id) throw apiErrors.JOB_NOT_FOUND({ id });
-    return { ...toJob(fromStored(stored), appOf(call).name, clock.now()), scriptRemark: stored.script?.remark ?? "" };
+    await calendars.refreshFor([stored]);
+    return {
+      ...toJob(calendars.recordOf(stored), appOf(call).name, clock.now()),
+      scriptRemark: stored.script?.remark ?? "",
+    };
   }
 
   async function change(id: number, call: Call, act: (term: Term, job: LiveJob) => void): Promise<Job> {
     const { term } = ownership;
     await term.jobs.load([id]);
+    const calendar = term.jobs.peek(id)?.spec.schedule?.calendar;
+    if (calendar) await calendars.refresh([calendar]);
     const job = term.jobs.owned(id, appOf(call));
     const { record, spec } = job;
     const { state } = record;
@@ -118,9 +128,10 @@ export function jobHandlers({
       };
       const found = await listJobs(database, filter, size + 1, inRange("offset", request.offset, 0, 2 ** 31 - 1));
       const { rows, nextPageToken } = toPage(found, size, ({ row }) => [row.id]);
+      await calendars.refreshFor(rows);
       const jobs: Job[] = [];
       for (const stored of rows)
-        jobs.push(toJob(fromStored(stored), (await apps.byId(stored.row.app_id))?.name ?? "", clock.now()));
+        jobs.push(toJob(calendars.recordOf(stored), (await apps.byId(stored.row.app_id))?.name ?? "", clock.now()));
       for (const job of request.language ? jobs : []) {
         if (!job.problem) job.scheduleDescription = scheduleInWords(job.spec?.schedule, request.language);
       }
@@ -149,7 +160,11 @@ export function jobHandlers({
 
     triggerJob: async (request, call) => ({ run: await triggers.trigger(request, call) }),
 
-    previewSchedule: async (request) => previewSchedule(request, { now: clock.now(), timeZone: timeZone() }),
+    async previewSchedule(request) {
+      const schedule = cleanSchedule(request.schedule, timeZone());
+      await calendars.require(schedule);
+      return previewSchedule(request, { now: clock.now(), timeZone: timeZone() }, calendars.of(schedule));
+    },
 
     listScriptVersions: async ({ jobId }) => ({ versions: await scriptVersions(jobId) }),
 

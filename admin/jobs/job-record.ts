@@ -17,6 +17,7 @@ import { type Script, scriptLanguageToNumber } from "../../proto/gen/tickwheel/v
 import { toTimestamp } from "../../proto/time.js";
 import type { StoredJob } from "../../sql/jobs.js";
 import type { JobProgress, JobRow, JobScriptRow } from "../../sql/tables/jobs.js";
+import type { CalendarDays } from "../schedule/calendar-days.js";
 import { timetableOf } from "../schedule/timetable.js";
 
 /** All that is stored of a job. JobRow explains the fields. */
@@ -30,6 +31,8 @@ export interface JobRecord {
   state: JobState;
   problem: string;
   next: number | undefined;
+  /** The version of its calendar that `next` follows. `Calendars.recordOf` sets it for a stored job. */
+  calendar: CalendarDays | undefined;
   paced: boolean;
   firedThrough: number;
   failing: boolean;
@@ -48,6 +51,7 @@ export function newJobRecord(id: number, appId: number, spec: JobSpec, now: numb
     state: JobState.STOPPED,
     problem: "",
     next: undefined,
+    calendar: undefined,
     paced: false,
     firedThrough: 0,
     failing: false,
@@ -71,6 +75,7 @@ export function fromStored({ row, childIds, script }: StoredJob): JobRecord {
     state: problem ? JobState.SET_ASIDE : jobStateFromJSON(row.state),
     problem: problem ?? row.problem,
     next: problem ? undefined : (row.next_fire_at ?? undefined),
+    calendar: undefined,
     paced: row.paced === 1 && !problem,
     firedThrough: row.fired_through,
     failing: row.failing === 1,
@@ -96,11 +101,12 @@ function readSpec(row: JobRow): { spec: JobSpec; problem?: string } {
   }
 }
 
-export function toJobProgress({ id, state, next, paced, failing }: JobRecord): JobProgress {
+export function toJobProgress({ id, state, next, calendar, paced, failing }: JobRecord): JobProgress {
   return {
     id,
     state: jobStateToNumber(state),
     next_fire_at: next ?? null,
+    calendar_version: calendar?.version ?? 0,
     paced: Number(paced),
     failing: Number(failing),
   };
@@ -116,6 +122,7 @@ export function toJobRow(record: JobRecord): JobRow {
     author,
     search: [name, key, handler, author].join("\n").toLowerCase(),
     spec: JSON.stringify({ ...withoutSource(record.spec), childJobIds: undefined }),
+    calendar: record.spec.schedule?.calendar || null,
     script_version: record.scriptVersion,
     version: record.version,
     managed_by: jobManagerToNumber(record.managedBy),
@@ -170,9 +177,9 @@ export function toJob(record: JobRecord, app: string, now: number): Job {
 }
 
 /** The stored time is past the runs that were read ahead or, for a paced job, long ago. */
-function shownNext({ state, spec, next }: JobRecord, now: number): number | undefined {
+function shownNext({ state, spec, next, calendar }: JobRecord, now: number): number | undefined {
   if (state !== JobState.STARTED) return undefined;
-  const timetable = timetableOf(spec.schedule);
+  const timetable = timetableOf(spec.schedule, calendar);
   if (timetable.kind === "fixedDelay" || (timetable.kind === "fixedRate" && next === undefined)) return next;
   return timetable.next(now, next ?? now);
 }

@@ -5,7 +5,7 @@ import { Schedule } from "../../proto/gen/tickwheel/v1/schedule.js";
 import { deleteJobs } from "../../sql/jobs.js";
 import type { Term } from "../cluster/term.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
-import { type Timetable, timetableOf } from "../schedule/timetable.js";
+import type { Timetable } from "../schedule/timetable.js";
 import { jobErrors } from "./errors.js";
 import type { LiveJob } from "./live-job.js";
 
@@ -19,7 +19,14 @@ export function firstTime(timetable: Timetable, after: number): number {
 
 export function start(term: Term, job: LiveJob, now: number): void {
   const { record } = job;
-  const next = firstTime(timetableOf(record.spec.schedule), Math.max(now, record.firedThrough));
+  const { calendars } = term.setting;
+  const next = firstTime(calendars.timetableOf(record.spec.schedule), Math.max(now, record.firedThrough));
+  record.calendar = calendars.of(record.spec.schedule);
+  if (record.calendar) {
+    // A change of the calendar may rewind the job, but not to before its start.
+    record.firedThrough = Math.max(now, record.firedThrough);
+    term.ledger.changes.editedJobs.add(record);
+  }
   record.state = JobState.STARTED;
   job.followRecord();
   resume(term, job, next);
@@ -52,7 +59,7 @@ export function isRescheduled(before: JobSpec, after: JobSpec): boolean {
 export function redefine(term: Term, job: LiveJob, spec: JobSpec): void {
   const { record } = job;
   const rescheduled = isRescheduled(record.spec, spec);
-  const timetable = timetableOf(spec.schedule);
+  const timetable = term.setting.calendars.timetableOf(spec.schedule);
   const runsOn = record.state === JobState.STARTED && timetable.kind !== "none";
   if (runsOn && rescheduled) firstTime(timetable, settledThrough(term, job));
 
@@ -61,6 +68,7 @@ export function redefine(term: Term, job: LiveJob, spec: JobSpec): void {
   if (record.state === JobState.SET_ASIDE || (record.state === JobState.FINISHED && rescheduled))
     record.state = JobState.STOPPED;
   record.spec = spec;
+  if (rescheduled) record.calendar = term.setting.calendars.of(spec.schedule);
   record.problem = "";
   record.version++;
   record.updatedAt = term.clock.now();
@@ -94,19 +102,14 @@ function resume(term: Term, job: LiveJob, next: number | undefined): void {
   term.planner.moveTo(job, job.timetable.kind === "fixedDelay" && job.openScheduledFirings ? undefined : next);
 }
 
-/** Deletes the runs that were read ahead, and gives the job's first time that now has none. */
+/** Accounts for the job's times through now, takes back those that were read ahead, and gives the first of them. */
 function withdraw(term: Term, job: LiveJob): number | undefined {
   const { record } = job;
   const settled = settledThrough(term, job);
   const now = term.clock.now();
   term.planner.catchUp(job, now);
   term.ledger.changes.editedJobs.add(record);
-  let next = record.next;
-  for (const run of job.runs) {
-    if (!isWithdrawable(run, settled)) continue;
-    next = Math.min(next ?? run.dueAt, run.dueAt);
-    term.outcomes.withdraw(run);
-  }
+  const next = withdrawAhead(term, job, settled);
   if (record.state === JobState.STARTED) {
     const written = lastWrittenTime(job, now, next ?? Infinity, settled);
     record.firedThrough = Math.max(record.firedThrough, now, written);
@@ -114,8 +117,19 @@ function withdraw(term: Term, job: LiveJob): number | undefined {
   return next;
 }
 
+/** Deletes the scheduled runs that are due after `settled`, and gives the job's first time that now has none. */
+export function withdrawAhead(term: Term, job: LiveJob, settled: number): number | undefined {
+  let next = job.record.next;
+  for (const run of job.runs) {
+    if (!isWithdrawable(run, settled)) continue;
+    next = Math.min(next ?? run.dueAt, run.dueAt);
+    term.outcomes.withdraw(run);
+  }
+  return next;
+}
+
 /** The job's last time before `next` that keeps its run. Any later time has none, so a new start must not pass over it. */
-function lastWrittenTime({ timetable, runs }: LiveJob, now: number, next: number, settled: number): number {
+export function lastWrittenTime({ timetable, runs }: LiveJob, now: number, next: number, settled: number): number {
   const open = [...runs].reduce((last, run) => (run.firing.scheduled ? Math.max(last, run.dueAt) : last), 0);
   // Runs that have ended are ahead of the clock only if it was set back.
   const first = timetable.kind === "fixedDelay" ? undefined : timetable.next(now, next < Infinity ? next : open || now);

@@ -63,9 +63,9 @@ export class LiveJob {
 
   /** After the definition has changed. */
   followRecord(): void {
-    const { spec, state } = this.record;
+    const { spec, state, calendar } = this.record;
     this.spec = spec;
-    this.timetable = timetableOf(state === JobState.SET_ASIDE ? undefined : spec.schedule);
+    this.timetable = timetableOf(state === JobState.SET_ASIDE ? undefined : spec.schedule, calendar);
     const code = spec.script ? `\n${spec.script.language}` : spec.handler;
     this.need = {
       key: spec.labels.length ? `${code}\n${spec.labels}` : code,

@@ -7,7 +7,7 @@ import { IdBlocks } from "../cluster/id-blocks.js";
 import type { Partition } from "../cluster/partition.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveApp } from "../executors/live-app.js";
-import { fromStored, type JobRecord, newJobRecord } from "./job-record.js";
+import { type JobRecord, newJobRecord } from "./job-record.js";
 import { LiveJob } from "./live-job.js";
 
 const PAGE = 2000;
@@ -122,6 +122,7 @@ export class LiveJobs {
     const apps = new Map<number, KnownApp | undefined>();
     for (const { row } of stored)
       if (!apps.has(row.app_id)) apps.set(row.app_id, await setting.directory.byId(row.app_id));
+    await setting.calendars.refreshFor(stored);
     const byId = new Map(partitions.map((partition) => [partition.id, partition]));
     for (const found of stored) {
       const { row } = found;
@@ -133,8 +134,9 @@ export class LiveJobs {
         planner.enqueue(present);
         continue;
       }
-      const job = this.add(fromStored(found), this.term.liveApp(known, partition));
+      const job = this.add(setting.calendars.recordOf(found), this.term.liveApp(known, partition));
       planner.adopt(job);
+      if (job.record.calendar?.outdated) this.term.calendarFollower.lagging.add(job.id);
       if (job.record.state !== JobState.SET_ASIDE || row.state === jobStateToNumber(JobState.SET_ASIDE)) continue;
       ledger.changes.advancedJobs.add(job.record);
       log.error({ job: job.id, cause: job.record.problem }, "A job cannot be computed and has been set aside");

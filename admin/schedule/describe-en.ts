@@ -24,6 +24,8 @@ export const english: Wording = {
   once: (time) => `Once, at ${time}`,
   interval: (parts) => parts.map(({ unit, count }) => counted(count, unit)).join(" "),
   bounded: (text, start, end) => `${text},${start ? ` from ${start}` : ""}${end ? ` until ${end}` : ""}`,
+  calendar: (text, name, worksAdded) =>
+    `${text}, except on the days off of calendar ${name}${worksAdded ? ", and also on its added working days" : ""}`,
   zoned: (text, zone) => `${text} (${zone})`,
 
   clockTimes: (times) => `at ${list(times)}`,

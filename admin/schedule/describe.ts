@@ -20,6 +20,8 @@ export interface Wording {
   once(time: string): string;
   interval(parts: { unit: Unit; count: number }[]): string;
   bounded(text: string, start: string | undefined, end: string | undefined): string;
+  /** `worksAdded` if added dates are among its own. */
+  calendar(text: string, name: string, worksAdded: boolean): string;
   zoned(text: string, zone: string): string;
 
   clockTimes(times: string[]): string;
@@ -43,7 +45,7 @@ const UNITS: [Unit, number, number][] = [
 
 /** For a cleaned schedule. */
 export function describeSchedule(schedule: Schedule, words: Wording): string {
-  const { cron, fixedRate, fixedDelay, onceAt, startAt, endAt, timeZone } = schedule;
+  const { cron, fixedRate, fixedDelay, onceAt, startAt, endAt, timeZone, calendar } = schedule;
   let text: string;
   if (cron) text = describeCron(parseCron(cron), words);
   else if (fixedRate) text = words.fixedRate(interval(durationMs(fixedRate), words));
@@ -52,7 +54,13 @@ export function describeSchedule(schedule: Schedule, words: Wording): string {
   else return words.manual;
   const [start, end] = [startAt, endAt].map((time) => time && localTime(Date.parse(time), timeZone));
   if (start || end) text = words.bounded(text, start, end);
-  return cron || onceAt || start || end ? words.zoned(text, timeZone) : text;
+  if (calendar) text = words.calendar(text, calendar, gainsAddedDates(cron));
+  return cron || onceAt || calendar || start || end ? words.zoned(text, timeZone) : text;
+}
+
+function gainsAddedDates(cron: string | undefined): boolean {
+  const days = cron ? parseCron(cron).days : undefined;
+  return days?.isWorkingWeek === true && days.weekdays.length < 7;
 }
 
 /** As in "2027-03-14 09:30:00". */

@@ -2,6 +2,7 @@ import { JobState } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin } from "../../proto/gen/tickwheel/v1/run.js";
 import { SECOND } from "../../proto/time.js";
 import { Repeater } from "../base/service.js";
+import { replan } from "../calendars/replan.js";
 import type { Partition } from "../cluster/partition.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
@@ -118,6 +119,7 @@ export class Planner {
     if (slot.length === 0) partition.timeline.dropFirst();
     for (const job of jobs) {
       partition.advanceCursor(time, job.id);
+      if (job.record.calendar?.outdated) replan(this.term, job);
       // An edit leaves its old entry behind.
       if (job.record.next === time) this.#plan(job, time, now, true);
     }

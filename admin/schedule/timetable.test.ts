@@ -201,6 +201,6 @@ describe("zones", () => {
   });
 
   test("the default is stored", () => {
-    expect(cleanSchedule(undefined, "Asia/Tokyo")).toEqual({ timeZone: "Asia/Tokyo" });
+    expect(cleanSchedule(undefined, "Asia/Tokyo")).toEqual({ timeZone: "Asia/Tokyo", calendar: "" });
   });
 });

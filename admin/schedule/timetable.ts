@@ -2,11 +2,13 @@ import type { Duration } from "../../proto/gen/google/protobuf/duration.js";
 import type { Schedule } from "../../proto/gen/tickwheel/v1/schedule.js";
 import { DAY, durationMs, SECOND, timestampMs, toDuration } from "../../proto/time.js";
 import { BoundedCache } from "../base/bounded-cache.js";
-import { inputErrors } from "../base/input.js";
+import { inputErrors, plainName } from "../base/input.js";
+import type { CalendarDays } from "./calendar-days.js";
 import { parseCron, tidyCron } from "./cron/parse.js";
 import { zoneOffsets } from "./cron/zone-offsets.js";
 import { ZonedCron } from "./cron/zoned-cron.js";
 import { scheduleErrors } from "./errors.js";
+import { OnOpenDates } from "./open-dates.js";
 import { cleanTimeZone } from "./time-zone.js";
 
 export interface Timetable {
@@ -32,12 +34,15 @@ const justFirst = (first: number): Span => ({ last: first, count: 1 });
 const NONE: Timetable = { kind: "none", next: () => undefined, span: justFirst };
 const timetables = new BoundedCache<string, Timetable>(100_000);
 
-/** For a cleaned schedule. Equal schedules share one object. */
-export function timetableOf(schedule: Schedule | undefined): Timetable {
+/**
+ * For a cleaned schedule, and the dates of its calendar if it names one: `Calendars.timetableOf` finds those. Equal
+ * schedules share one object.
+ */
+export function timetableOf(schedule: Schedule | undefined, calendar?: CalendarDays): Timetable {
   if (!schedule) return NONE;
   const { cron, fixedRate, fixedDelay, onceAt = "", timeZone, startAt = "", endAt = "" } = schedule;
   const key = `${cron ?? `${durationMs(fixedRate)} ${durationMs(fixedDelay)} ${onceAt}`}|${timeZone}|${startAt}|${endAt}`;
-  return timetables.get(key, () => build(schedule));
+  return timetables.get(calendar ? `${key}|${calendar.serial}` : key, () => build(schedule, calendar));
 }
 
 /** The schedule as it is stored: checked, in one spelling, and with its zone. */
@@ -49,6 +54,7 @@ export function cleanSchedule(schedule: Schedule | undefined, defaultZone: strin
   }
   const timeZone = cleanTimeZone("schedule.time_zone", schedule?.timeZone.trim() || defaultZone);
   const clean: Schedule = { timeZone, calendar: "", startAt: undefined, endAt: undefined };
+  if (schedule?.calendar.trim()) clean.calendar = plainName("schedule.calendar", schedule.calendar);
   if (schedule?.cron !== undefined) clean.cron = tidyCron(schedule.cron);
   if (schedule?.fixedRate) clean.fixedRate = toDuration(intervalMs("schedule.fixed_rate", schedule.fixedRate));
   if (schedule?.fixedDelay) clean.fixedDelay = toDuration(intervalMs("schedule.fixed_delay", schedule.fixedDelay));
@@ -74,13 +80,20 @@ function intervalMs(field: string, interval: Duration): number {
   throw inputErrors.FIELD_OUT_OF_RANGE({ field, min: "1s", max: "366d" });
 }
 
-function build(schedule: Schedule): Timetable {
+function build(schedule: Schedule, calendar: CalendarDays | undefined): Timetable {
   const start = timestampMs(schedule.startAt);
   const end = timestampMs(schedule.endAt) ?? END_OF_TIME;
-  const unlessEnded = (time: number) => (time <= end ? time : undefined);
   if (schedule.cron !== undefined) {
-    return new CronTimetable(new ZonedCron(parseCron(schedule.cron), zoneOffsets(schedule.timeZone)), start ?? 0, end);
+    const cron = { ...parseCron(schedule.cron), calendar };
+    return new CronTimetable(new ZonedCron(cron, zoneOffsets(schedule.timeZone)), start ?? 0, end);
   }
+  const plain = withoutCron(schedule, start, end);
+  const interval = durationMs(schedule.fixedRate ?? schedule.fixedDelay);
+  return calendar ? new OnOpenDates(plain, interval, end, calendar, zoneOffsets(schedule.timeZone)) : plain;
+}
+
+function withoutCron(schedule: Schedule, start: number | undefined, end: number): Timetable {
+  const unlessEnded = (time: number) => (time <= end ? time : undefined);
   if (schedule.fixedRate) {
     const rate = intervalMs("schedule.fixed_rate", schedule.fixedRate);
     return {

@@ -17,6 +17,8 @@ export interface JobRow extends JobProgress {
   search: string;
   /** JSON of a JobSpec, less its children and its script's source. */
   spec: string;
+  /** The name of its schedule's calendar. */
+  calendar: string | null;
   /** 0 for a job that has never had a script. */
   script_version: number;
   version: number;
@@ -35,6 +37,8 @@ export interface JobProgress {
   state: number;
   /** The first time that has no run or record yet. For a paced job, only a lower bound on it. */
   next_fire_at: number | null;
+  /** The `days_version` of its calendar by which that time was worked out, or 0. */
+  calendar_version: number;
   /** It fires so often that its partition's cursor stands in for `next_fire_at`, which saves a write for each run. */
   paced: number;
   /** An alarm has been raised and no firing has succeeded since. */

@@ -79,7 +79,7 @@ function stillHolds(term: Term, { id, index, before, spec, asked, state }: Edit)
   const job = term.jobs.peek(id);
   const settled = job ? settledThrough(term, job) : term.clock.now();
   try {
-    return stateAfter(before, spec, asked, settled + MARGIN_MS) === state;
+    return stateAfter(before, spec, asked, settled + MARGIN_MS, term.setting.calendars) === state;
   } catch (error) {
     throw aboutJob(index, error);
   }

@@ -6,6 +6,7 @@ import { appOf, type Call, type Handlers } from "../../api/call.js";
 import type { AppDirectory } from "../../apps/app-directory.js";
 import type { Clock } from "../../base/clock.js";
 import { requiredLine } from "../../base/input.js";
+import type { Calendars } from "../../calendars/calendars.js";
 import type { Ownership } from "../../cluster/ownership.js";
 import type { JobLocks } from "../job-locks.js";
 import { Applier } from "./applier.js";
@@ -20,6 +21,7 @@ interface Parts {
   database: Database;
   clock: Clock;
   apps: AppDirectory;
+  calendars: Calendars;
   ownership: Ownership;
   locks: JobLocks;
   timeZone(): string;
@@ -29,13 +31,21 @@ export function definitionHandlers({
   database,
   clock,
   apps,
+  calendars,
   ownership,
   locks,
   timeZone,
 }: Parts): Handlers<"definition"> {
   const applier = new Applier(ownership, locks);
   const uploads = new Uploads(clock);
-  const contextOf = (call: Call): Context => ({ database, apps, call, timeZone: timeZone(), now: clock.now() });
+  const contextOf = (call: Call): Context => ({
+    database,
+    apps,
+    calendars,
+    call,
+    timeZone: timeZone(),
+    now: clock.now(),
+  });
 
   return {
     async applyJobs(request, call) {

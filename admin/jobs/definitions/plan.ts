@@ -7,6 +7,7 @@ import type { Database } from "../../../sql/database.js";
 import { appOf, type Call } from "../../api/call.js";
 import type { AppDirectory } from "../../apps/app-directory.js";
 import { distinct, malformed } from "../../base/input.js";
+import type { Calendars } from "../../calendars/calendars.js";
 import { jobErrors } from "../errors.js";
 import { type Additions, JobChecks } from "../job-checks.js";
 import type { JobRecord } from "../job-record.js";
@@ -52,6 +53,7 @@ export interface Plan {
 export interface Context {
   database: Database;
   apps: AppDirectory;
+  calendars: Calendars;
   call: Call;
   timeZone: string;
   now: number;
@@ -61,7 +63,7 @@ const STATES: JobState[] = [JobState.UNSPECIFIED, JobState.STARTED, JobState.STO
 
 /** Makes every check but that for cycles, which needs a lock, and changes nothing. */
 export async function makePlan({ manager, definitions, leftOver }: Order, context: Context): Promise<Plan> {
-  const { database, apps, call, timeZone, now } = context;
+  const { database, apps, calendars, call, timeZone, now } = context;
   const app = appOf(call);
   const wanted = await eachJob(definitions, (definition) => {
     if (!STATES.includes(definition.state)) throw malformed("state", definition.state, "started or stopped");
@@ -77,7 +79,7 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
   const staying = new Roster(rest.filter((job) => leftOver(job) !== "delete"));
   const after = new Roster([...jobs, ...staying.jobs]);
   const references = new References(database, apps, call, after);
-  const checks = new JobChecks(database, call, (id) => after.byId.has(id));
+  const checks = new JobChecks(database, calendars, call, (id) => after.byId.has(id));
 
   const all = await eachJob(jobs, async ({ definition, spec, before, id }, index): Promise<Edit> => {
     const holder = staying.byKey.get(spec.key);
@@ -99,7 +101,16 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
     const takenOver = manager === JobManager.CODE && before?.managedBy !== manager;
     const redefined = !before || takenOver || !isDeepStrictEqual(JobSpec.create(spec), JobSpec.create(before.spec));
     const asked = definition.state;
-    return { ...additions, id, index, before, spec, redefined, asked, state: stateAfter(before, spec, asked, now) };
+    return {
+      ...additions,
+      id,
+      index,
+      before,
+      spec,
+      redefined,
+      asked,
+      state: stateAfter(before, spec, asked, now, calendars),
+    };
   });
 
   const changed = all.filter(({ redefined, before, state }) => redefined || state !== before?.state);

@@ -1,4 +1,5 @@
 import { type JobSpec, JobState } from "../../../proto/gen/tickwheel/v1/job.js";
+import type { Calendars } from "../../calendars/calendars.js";
 import { timetableOf } from "../../schedule/timetable.js";
 import type { JobRecord } from "../job-record.js";
 import { firstTime, isRescheduled } from "../lifecycle.js";
@@ -9,8 +10,14 @@ const { STARTED, STOPPED, FINISHED, SET_ASIDE } = JobState;
  * The state that a job has once it follows `spec`, judged by its times after `after`. Throws where it is to run and
  * cannot. Unless `asked` says otherwise, a job runs until a person stops it.
  */
-export function stateAfter(before: JobRecord | undefined, spec: JobSpec, asked: JobState, after: number): JobState {
-  const timetable = timetableOf(spec.schedule);
+export function stateAfter(
+  before: JobRecord | undefined,
+  spec: JobSpec,
+  asked: JobState,
+  after: number,
+  calendars: Calendars,
+): JobState {
+  const timetable = calendars.timetableOf(spec.schedule);
   const rescheduled = !before || isRescheduled(before.spec, spec);
   if (before?.state === FINISHED && !rescheduled) return FINISHED;
   if (before?.state === SET_ASIDE && asked !== STARTED) return rescheduled ? STOPPED : SET_ASIDE;

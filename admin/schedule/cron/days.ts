@@ -1,3 +1,4 @@
+import type { MonthMarks } from "../calendar-days.js";
 import { DAYS, type Field, invalidValue, listValues, QUARTZ_WEEKDAYS } from "./fields.js";
 
 /** `L`, `L-3`, `15W`, `LW` or `L-2W`. */
@@ -16,6 +17,7 @@ export interface NthWeekday {
 
 const SUNDAY = 0;
 const SATURDAY = 6;
+const UNMARKED: MonthMarks = { excluded: 0, added: 0 };
 
 /** The day and weekday fields together. A date matches if either names it; an open field names none. */
 export class Days {
@@ -30,10 +32,17 @@ export class Days {
     this.weekdays = this.#readWeekdays(isOpen(weekday) ? [] : weekday.split(","), numbering);
   }
 
-  /** Bit 0 is the month's first day. */
-  mask(length: number, firstWeekday: number): number {
+  /** Five days of the week or more stand for the working week, to which a calendar's added dates belong. */
+  get isWorkingWeek(): boolean {
+    return this.weekdays.length >= 5;
+  }
+
+  /** Bit 0 is the month's first day. `marks` are a calendar's. */
+  mask(length: number, firstWeekday: number, marks?: MonthMarks): number {
+    if (marks)
+      return (this.#maskOf(length, firstWeekday, marks) | (this.isWorkingWeek ? marks.added : 0)) & ~marks.excluded;
     const shape = (length - 28) * 7 + firstWeekday;
-    this.#masks[shape] ??= this.#maskOf(length, firstWeekday);
+    this.#masks[shape] ??= this.#maskOf(length, firstWeekday, UNMARKED);
     return this.#masks[shape];
   }
 
@@ -64,15 +73,22 @@ export class Days {
     return read(plain);
   }
 
-  #maskOf(length: number, firstWeekday: number): number {
+  #maskOf(length: number, firstWeekday: number, { excluded, added }: MonthMarks): number {
     const weekdayOf = (day: number) => (firstWeekday + day - 1) % 7;
+    const isWorkday = (day: number) => {
+      const bit = day < 1 || day > length ? 0 : 1 << (day - 1);
+      const usually = weekdayOf(day) !== SATURDAY && weekdayOf(day) !== SUNDAY;
+      return (bit & (usually ? ~excluded : added)) !== 0;
+    };
     const moved = this.movingDays.map(({ count, fromEnd, nearestWorkday }) => {
       const day = fromEnd ? length - count : count;
       if (!nearestWorkday || day < 1 || day > length) return day;
-      // The nearest workday is never in another month.
-      if (weekdayOf(day) === SATURDAY) return day === 1 ? day + 2 : day - 1;
-      if (weekdayOf(day) === SUNDAY) return day === length ? day - 2 : day + 1;
-      return day;
+      // The nearest workday is never in another month. Of two, it is the earlier.
+      for (let distance = 0; distance < length; distance++) {
+        const nearest = [day - distance, day + distance].find(isWorkday);
+        if (nearest) return nearest;
+      }
+      return 0;
     });
     let mask = 0;
     for (let day = 1; day <= length; day++) {

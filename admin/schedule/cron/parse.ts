@@ -1,5 +1,6 @@
 import { BoundedCache } from "../../base/bounded-cache.js";
 import { inputErrors } from "../../base/input.js";
+import type { CalendarDays } from "../calendar-days.js";
 import { CRON_FIELD, scheduleErrors } from "../errors.js";
 import { Days, isOpen } from "./days.js";
 import {
@@ -25,6 +26,7 @@ export interface Cron {
   months: ValueSet;
   /** Undefined for every year. */
   years: ValueSet | undefined;
+  calendar?: CalendarDays;
 }
 
 const MAX_LENGTH = 512;

@@ -1,4 +1,5 @@
 import { DAY, HOUR, MINUTE, SECOND } from "../../../proto/time.js";
+import { LAST_CALENDAR_YEAR } from "../calendar-days.js";
 import type { Cron } from "./parse.js";
 
 // The dates and times of day that a cron names, with no zone yet. A date is a count of days since 1970.
@@ -7,17 +8,19 @@ import type { Cron } from "./parse.js";
 const LONGEST_WAIT_YEARS = 40;
 
 /** The first date of the cron from `day` on, or Infinity. */
-export function nextDate({ days, months, years }: Cron, day: number): number {
+export function nextDate({ days, months, years, calendar }: Cron, day: number): number {
   const date = new Date(day * DAY);
   const firstYear = date.getUTCFullYear();
-  const lastYear = years ? years.field.max : firstYear + LONGEST_WAIT_YEARS;
+  const lastYear = years
+    ? years.field.max
+    : Math.max(firstYear, calendar ? LAST_CALENDAR_YEAR : 0) + LONGEST_WAIT_YEARS;
   for (let year = firstYear; year <= lastYear; year++) {
     if (years && !years.has(year)) continue;
     for (let index = year === firstYear ? months.countBelow(date.getUTCMonth() + 1) : 0; index < months.size; index++) {
       const start = Date.UTC(year, months.at(index) - 1) / DAY;
       const length = Date.UTC(year, months.at(index)) / DAY - start;
       const passed = Math.max(0, day - start);
-      const ahead = days.mask(length, new Date(start * DAY).getUTCDay()) >>> passed;
+      const ahead = days.mask(length, new Date(start * DAY).getUTCDay(), calendar?.marks(start)) >>> passed;
       if (ahead) return start + passed + 31 - Math.clz32(ahead & -ahead);
     }
   }

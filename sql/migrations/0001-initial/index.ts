@@ -1,6 +1,7 @@
 import type { Schema } from "../schema.js";
 import { createAccessTables } from "./access.js";
 import { createAlarmTables } from "./alarms.js";
+import { createCalendarTables } from "./calendars.js";
 import { createClusterTables } from "./cluster.js";
 import { createImportTables } from "./imports.js";
 import { createJobTables } from "./jobs.js";
@@ -10,6 +11,7 @@ export async function createInitialTables(schema: Schema): Promise<void> {
   await createClusterTables(schema);
   await createAccessTables(schema);
   await createJobTables(schema);
+  await createCalendarTables(schema);
   await createRunTables(schema);
   await createAlarmTables(schema);
   await createImportTables(schema);

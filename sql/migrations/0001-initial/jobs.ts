@@ -18,13 +18,15 @@ export async function createJobTables(schema: Schema): Promise<void> {
       state: "smallint",
       problem: "text",
       next_fire_at: { nullable: "bigint" },
+      calendar: { nullable: 64 },
+      calendar_version: "integer",
       paced: "smallint",
       fired_through: "bigint",
       failing: "smallint",
       created_at: "bigint",
       updated_at: "bigint",
     },
-    { unique: [["app_id", "job_key"]], indexes: [["next_fire_at"], ["app_id", "id"], ["name"]] },
+    { unique: [["app_id", "job_key"]], indexes: [["next_fire_at"], ["app_id", "id"], ["name"], ["calendar", "id"]] },
   );
   await schema.table(
     "job_child",

@@ -1,0 +1,54 @@
+import { JobState } from "../../proto/gen/tickwheel/v1/job.js";
+import { durationMs } from "../../proto/time.js";
+import type { Term } from "../cluster/term.js";
+import { lastWrittenTime, settledThrough, withdrawAhead } from "../jobs/lifecycle.js";
+import type { LiveJob } from "../jobs/live-job.js";
+import type { CalendarDays } from "../schedule/calendar-days.js";
+import { isPlanned } from "./calendars.js";
+
+/**
+ * Moves a job on to the current version of its calendar. Its runs, its next time and the version change in one commit,
+ * so after a crash each job is wholly on one version, and its row says which.
+ */
+export function replan(term: Term, job: LiveJob): void {
+  const { record } = job;
+  const old = record.calendar;
+  if (!old?.outdated || job.deleted || job.app.partition.stage !== "ready") return;
+  const calendar = term.setting.calendars.of(record.spec.schedule) as CalendarDays;
+  const takeCalendar = (): void => {
+    record.calendar = calendar;
+    job.followRecord();
+  };
+  if (!isPlanned(record)) {
+    takeCalendar();
+    return;
+  }
+
+  const settled = settledThrough(term, job);
+  const unread = withdrawAhead(term, job, settled);
+  // From the moment of the change, and not from now, so that an added time is not lost while no admin could act on it.
+  const changedAt = old.version ? calendar.since : settled;
+  const from = Math.min(changedAt, (unread ?? Infinity) - 1);
+  const written = record.state === JobState.STARTED ? lastWrittenTime(job, from, unread ?? Infinity, Infinity) : 0;
+  if (written > Math.max(changedAt, record.firedThrough)) {
+    // The new version may not have that time, and the one after it must still know that it has a run.
+    record.firedThrough = written;
+    term.ledger.changes.editedJobs.add(record);
+  }
+  takeCalendar();
+  const next =
+    job.timetable.kind === "fixedDelay"
+      ? nextDelayed(job, unread, Math.max(term.clock.now(), record.firedThrough))
+      : job.timetable.next(Math.max(from, written, record.firedThrough), unread ?? (written || record.firedThrough));
+  if (next !== undefined) record.state = JobState.STARTED;
+  term.planner.moveTo(job, next);
+  term.planner.afterScheduledFiring(job);
+}
+
+/** The end of the last firing is not stored, but `unread` is a whole number of delays after it. */
+function nextDelayed(job: LiveJob, unread: number | undefined, now: number): number | undefined {
+  if (unread === undefined) return job.openScheduledFirings ? undefined : job.timetable.next(now, now);
+  const delay = durationMs(job.spec.schedule?.fixedDelay);
+  const after = unread - Math.max(1, Math.ceil((unread - now) / delay)) * delay;
+  return job.timetable.next(after, after);
+}
