@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import type { Store } from "./store.js";
 import type { AlarmChannelRow } from "./tables/alarms.js";
+import { contains } from "./text-search.js";
 
 export function readChannel(store: Store, name: string): Promise<AlarmChannelRow | undefined> {
   return store.db.selectFrom("alarm_channel").selectAll().where("name", "=", name).executeTakeFirst();
@@ -21,7 +22,7 @@ export function listChannels(store: Store, after: string, limit: number): Promis
 }
 
 export function channelNames(store: Store): Promise<Pick<AlarmChannelRow, "name" | "default_email">[]> {
-  return store.db.selectFrom("alarm_channel").select(["name", "default_email"]).execute();
+  return store.db.selectFrom("alarm_channel").select(["name", "default_email"]).orderBy("name").execute();
 }
 
 export async function insertChannel(store: Store, channel: AlarmChannelRow): Promise<void> {
@@ -71,10 +72,12 @@ export function findSpecListing(
   list: "alarmChannels" | "alarmEmails",
   text: string,
 ): Promise<{ id: number; name: string } | undefined> {
+  const { phrases } = store.adapter;
   return store.db
     .selectFrom(table)
     .select(["id", "name"])
-    .where(sql<boolean>`instr(spec, ${text}) > 0 and instr(json_extract(spec, ${`$.${list}`}), ${text}) > 0`)
+    .where(contains(store, "spec", text))
+    .where(phrases.contains(phrases.jsonMember(sql.ref("spec"), list), sql.val(text)))
     .limit(1)
     .executeTakeFirst();
 }

@@ -1,10 +1,10 @@
 import { deleteMany } from "./batch.js";
+import { insertSerial } from "./serial.js";
 import type { Store } from "./store.js";
 import type { AlarmDeliveryRow } from "./tables/alarms.js";
 
 export async function insertDelivery(store: Store, delivery: Omit<AlarmDeliveryRow, "id">): Promise<AlarmDeliveryRow> {
-  const { insertId } = await store.db.insertInto("alarm_delivery").values(delivery).executeTakeFirstOrThrow();
-  return { ...delivery, id: Number(insertId) };
+  return { ...delivery, id: await insertSerial(store, "alarm_delivery", delivery) };
 }
 
 /** False when another attempt has begun since `delivery` was read, or it is no longer pending. */

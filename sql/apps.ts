@@ -1,17 +1,19 @@
 import type { AccessStore } from "./access-changes.js";
 import { deleteMany, selectMany, updateMany } from "./batch.js";
+import { insertSerial } from "./serial.js";
 import type { Store } from "./store.js";
 import type { AppRow, AppTokenRow } from "./tables/access.js";
+import { equalsInAnyCase } from "./text-search.js";
 
 /** Without ids, all. */
 export function findApps(store: Store, ids?: number[]): Promise<AppRow[]> {
-  const query = store.db.selectFrom("app").selectAll();
+  const query = store.db.selectFrom("app").selectAll().orderBy("id");
   return ids ? selectMany(ids, (some) => query.where("id", "in", some).execute()) : query.execute();
 }
 
 export function findAppByName(store: Store, name: string): Promise<AppRow | undefined> {
   const query = store.db.selectFrom("app").selectAll();
-  return query.where((eb) => eb(eb.fn("lower", ["name"]), "=", eb.fn("lower", [eb.val(name)]))).executeTakeFirst();
+  return query.where(equalsInAnyCase(store, "name", name)).executeTakeFirst();
 }
 
 /**
@@ -25,8 +27,7 @@ export async function lockApps(trx: Store, ids: number[]): Promise<Set<number>> 
 }
 
 export async function insertApp(trx: AccessStore, row: Omit<AppRow, "id"> & { id?: number }): Promise<AppRow> {
-  const { insertId } = await trx.db.insertInto("app").values(row).executeTakeFirstOrThrow();
-  const id = row.id ?? Number(insertId);
+  const id = await insertSerial(trx, "app", row);
   await trx.changed("app", id);
   return { ...row, id };
 }
@@ -63,8 +64,7 @@ export async function saveAppToken(
     await updateMany(trx, "app_token", "id", [{ id, ...row }]);
     return { ...row, id };
   }
-  const { insertId } = await trx.db.insertInto("app_token").values(row).executeTakeFirstOrThrow();
-  return { ...row, id: Number(insertId) };
+  return { ...row, id: await insertSerial(trx, "app_token", row) };
 }
 
 export async function deleteAppToken(trx: AccessStore, token: AppTokenRow): Promise<void> {

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { insertMany, selectMany } from "./batch.js";
 import type { Store } from "./store.js";
 import type { AuditRow } from "./tables/access.js";
+import { containsInAnyCase, equalsInAnyCase } from "./text-search.js";
 
 export interface AuditFilter {
   appId?: number;
@@ -28,13 +29,13 @@ export function searchAudit(
   let query = store.db.selectFrom("audit").select(["id", "at", sql<number>`length(changes)`.as("size")]);
   if (appId) query = query.where("app_id", "=", appId);
   if (jobId) query = query.where("job_id", "=", jobId);
-  if (actor) query = query.where(sql<boolean>`lower(actor) = lower(${actor})`);
-  if (action) query = query.where(sql<boolean>`lower(action) = lower(${action})`);
+  if (actor) query = query.where(equalsInAnyCase(store, "actor", actor));
+  if (action) query = query.where(equalsInAnyCase(store, "action", action));
   if (from !== undefined) query = query.where("at", ">=", from);
   if (to !== undefined) query = query.where("at", "<", to);
   if (contains) {
     const columns = ["actor", "source", "subject", "changes"];
-    const tests = columns.map((column) => sql<boolean>`instr(lower(${sql.ref(column)}), lower(${contains})) > 0`);
+    const tests = columns.map((column) => containsInAnyCase(store, column, contains));
     query = query.where((eb) => eb.or(tests));
   }
   if (before) {

@@ -7,8 +7,6 @@ type Column<Table extends keyof Tables> = keyof Tables[Table] & string;
 export type NewRow<Table extends keyof Tables> = Insertable<Tables[Table]>;
 
 const MAX_ROWS = 5000;
-/** A table that deletes by one of these has it as its primary key. */
-const PRIMARY_KEYS = ["id", "run_id"];
 /** Keeps a statement far below the smallest default `max_allowed_packet`, whatever the characters. */
 const MAX_CHARACTERS = 1_000_000;
 
@@ -32,22 +30,24 @@ export async function updateMany<Table extends keyof Tables>(
   for (const batch of batches(rows as Row[], key)) await run(store, store.adapter.updateMany(table, key, batch));
 }
 
-export async function deleteMany<Table extends keyof Tables>(
+export function deleteMany<Table extends keyof Tables>(
   store: Store,
   table: Table,
   key: Column<Table>,
   ids: number[],
 ): Promise<void> {
-  // Given a list, the server scans a small table, and so waits for each row that another admin is writing.
-  const lookUp = store.adapter.locksRows && PRIMARY_KEYS.includes(key);
-  for (const some of chunks(ids)) {
-    const list = some.map(Number).join();
-    const text = lookUp
-      ? `delete ${table} from json_table('[${list}]', '$[*]' columns (id bigint path '$')) as given
-          straight_join ${table} force index (primary) on ${table}.${key} = given.id`
-      : `delete from ${table} where ${key} in (${list})`;
-    await run(store, { text, params: [] });
-  }
+  const rows = ids.map((id) => [Number(id)]);
+  return deleteByKey(store, table, [key], rows);
+}
+
+/** Each row holds the values of `key`, which must be the primary key if it has several columns. */
+export async function deleteByKey<Table extends keyof Tables>(
+  store: Store,
+  table: Table,
+  key: Column<Table>[],
+  rows: number[][],
+): Promise<void> {
+  for (const some of chunks(rows)) await run(store, store.adapter.deleteMany(table, key, some));
 }
 
 /** Runs a query that takes a list on parts of it that fit in a statement. */

@@ -130,10 +130,10 @@ describe.for(DATABASE_KINDS)("%s", (kind) => {
     test.runIf(kind !== "sqlite")("a wrong name, password or scheme is named", async () => {
       const open = (url: string) => openDatabase({ ...scratch, url });
       await expect(open(`${scratch.url}_typo`)).rejects.toMatchObject({ reason: "DATABASE_NOT_FOUND" });
-      await expect(open(scratch.url!.replace("root@", "root:wrong@"))).rejects.toMatchObject({
+      await expect(open(scratch.url!.replace(/\w+@/, "nobody:wrong@"))).rejects.toMatchObject({
         reason: "DATABASE_LOGIN_REFUSED",
       });
-      await expect(open("postgres://a/b")).rejects.toMatchObject({ reason: "DATABASE_URL_INVALID" });
+      await expect(open("oracle://a/b")).rejects.toMatchObject({ reason: "DATABASE_URL_INVALID" });
     });
   });
 });

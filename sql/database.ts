@@ -1,4 +1,5 @@
 import { Kysely } from "kysely";
+import { parseServerUrl } from "./adapters/server-url.js";
 import { migrate } from "./migrate.js";
 import type { Adapter, Store } from "./store.js";
 import type { Tables } from "./tables.js";
@@ -10,7 +11,7 @@ export interface Database extends Store {
 }
 
 export interface DatabaseOptions {
-  /** `mysql://…`. Without it, SQLite in `directory`. */
+  /** `mysql://…` or `postgres://…`. Without it, SQLite in `directory`. */
   url?: string;
   directory: string;
   /** For a local tool that works beside a running admin, and so must not claim a SQLite folder. */
@@ -39,6 +40,8 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
 
 /** Only the driver that is needed gets loaded. */
 async function connect(options: DatabaseOptions): Promise<Adapter> {
-  if (options.url) return (await import("./adapters/mysql.js")).openMysql(options.url);
-  return (await import("./adapters/sqlite.js")).openSqlite(options);
+  if (!options.url) return (await import("./adapters/sqlite.js")).openSqlite(options);
+  const url = parseServerUrl(options.url);
+  if (url.kind === "mysql") return (await import("./adapters/mysql.js")).openMysql(url);
+  return (await import("./adapters/postgres.js")).openPostgres(url);
 }

@@ -8,5 +8,6 @@ export function listCurrentExecutors(store: Store, partitionIds: number[]): Prom
     .selectAll()
     .where("ended_at", "=", 0)
     .where(inPartitions("app_id", partitionIds))
+    .orderBy("id")
     .execute();
 }

@@ -4,6 +4,7 @@ import { inPartitions } from "./partitions.js";
 import type { Store } from "./store.js";
 import { PARTITIONS } from "./tables/cluster.js";
 import type { JobRow, JobScriptRow } from "./tables/jobs.js";
+import { contains, containsInAnyCase } from "./text-search.js";
 
 export const KEPT_SCRIPT_VERSIONS = 30;
 
@@ -61,15 +62,15 @@ export async function countJobs(store: Store, filter: JobFilter): Promise<number
 }
 
 function matching(store: Store, filter: JobFilter) {
-  const { appIds, key, name, contains, parts, state, exceptState, failing, upcoming, beforeId } = filter;
+  const { appIds, key, name, parts, state, exceptState, failing, upcoming, beforeId } = filter;
   let query = store.db.selectFrom("job");
   if (appIds) query = query.where("app_id", "in", appIds);
   if (key) query = query.where("job_key", "=", key);
   if (name) query = query.where("name", "=", name);
-  if (contains) query = query.where((eb) => eb(eb.fn("instr", ["search", eb.val(contains)]), ">", 0));
+  if (filter.contains) query = query.where(contains(store, "search", filter.contains));
   for (const column of ["name", "handler", "author"] as const) {
     const part = parts?.[column];
-    if (part) query = query.where(sql<boolean>`instr(lower(${sql.ref(column)}), lower(${part})) > 0`);
+    if (part) query = query.where(containsInAnyCase(store, column, part));
   }
   if (state) query = query.where("state", "=", state);
   if (exceptState) query = query.where("state", "<>", exceptState);

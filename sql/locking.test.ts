@@ -4,7 +4,7 @@ import { deleteMany, insertMany } from "./batch.js";
 import { openDatabase } from "./database.js";
 import { lockFreePartitions, lockPartitions } from "./partitions.js";
 
-describe.for(["mariadb", "mysql"] as const)("on %s", (kind) => {
+describe.for(["mariadb", "mysql", "postgres"] as const)("on %s", (kind) => {
   it.skipIf(!hasDatabase(kind))("one admin's commit does not wait for another's open transaction", async () => {
     const scratch = await scratchDatabase(kind);
     const database = await openDatabase(scratch);

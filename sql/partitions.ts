@@ -18,9 +18,7 @@ export function listPartitions(store: Store): Promise<PartitionRow[]> {
 /** Locks the rows until the transaction ends. Gives the sum of their epochs, which changes if any does. */
 export async function lockPartitions(trx: Store, ids: number[]): Promise<number> {
   if (!ids.length) return 0;
-  // Left to itself, the server scans a table this small, and so waits for every other admin's rows.
-  const [byKey, lock] = trx.adapter.locksRows ? [" force index (primary)", " for update"] : ["", ""];
-  const text = `select sum(epoch) as epochs from partition_lock${byKey} where id in (${ids})${lock}`;
+  const text = `select sum(epoch) as epochs from ${trx.adapter.phrases.locked("partition_lock", `id in (${ids})`)}`;
   const { rows } = await trx.db.executeQuery<{ epochs: number }>(CompiledQuery.raw(text));
   return Number(rows[0]?.epochs);
 }

@@ -1,4 +1,4 @@
-import type { CompiledQuery, CreateTableBuilder, Dialect, Kysely } from "kysely";
+import type { CompiledQuery, CreateTableBuilder, Dialect, Expression, Kysely, RawBuilder } from "kysely";
 import type { Tables } from "./tables.js";
 
 /** What a query runs on: the database itself, or one transaction. */
@@ -34,9 +34,25 @@ export interface Batch {
   rows: Row[];
 }
 
+/** Pieces of SQL that each database words in its own way. */
+export interface Phrases {
+  /** A table that is read through this index, or else its primary key, whatever the statistics say. */
+  through(table: string, alias: string, index?: string): string;
+  /** A join in which the left side drives. `source` gives itself the name `alias`. */
+  thenJoin(source: string, alias: string, on: string): string;
+  /** All that follows FROM, for rows that are found by their id and locked until the transaction ends. */
+  locked(table: string, where: string): string;
+  /** All of a DELETE that comes before WHERE. */
+  deleteFrom(source: string, alias: string): string;
+  lower(text: Expression<unknown>): RawBuilder<string>;
+  contains(text: Expression<unknown>, part: Expression<unknown>): RawBuilder<boolean>;
+  /** The text of one member of a JSON object, to search in. */
+  jsonMember(json: Expression<unknown>, name: string): RawBuilder<string>;
+}
+
 /** All that differs between databases. */
 export interface Adapter {
-  readonly name: "sqlite" | "mysql";
+  readonly name: "sqlite" | "mysql" | "postgres";
   /** Only one admin can have it open, so any other owner that it names is dead. */
   readonly exclusive: boolean;
   readonly dialect: Dialect;
@@ -44,19 +60,28 @@ export interface Adapter {
   readonly migrationDialect: Dialect;
   /** Whether `FOR UPDATE` exists. Without it, a transaction has the whole database to itself. */
   readonly locksRows: boolean;
-  readonly types: { id: string; longText: string };
+  readonly types: { id: string; integer: string; shortText(length: number): string; longText: string };
+  /** Whether each index goes on with the primary key by itself. Queries rely on that order. */
+  readonly indexesEndInKey: boolean;
   /** Adds what this database wants at the end of CREATE TABLE. `keyed` tables have a key of several columns. */
   finishTable<T extends CreateTableBuilder<string, string>>(
     table: T,
-    keyed: boolean,
+    traits: { keyed: boolean; rewritten: boolean },
   ): CreateTableBuilder<string, string>;
+  readonly phrases: Phrases;
   /** The database's time, in milliseconds since 1970 UTC. */
   now(db: Kysely<Tables>): Promise<number>;
   /** Adds to a counter in one statement, so that a frozen admin never holds its lock, and gives the new value. */
   increment(db: Kysely<Tables>, counter: string, by: number): Promise<number>;
+  /** Has a `serial` go on above an id that was given to a row, where the database does not do so by itself. */
+  passSerial?(db: Kysely<Tables>, table: string, id: number): Promise<void>;
   /** Runs `work` while no other admin holds the lock of this name. */
   exclusively<T>(db: Kysely<Tables>, name: string, work: () => Promise<T>): Promise<T>;
+  /** Those of the server's settings that `tickwheel doctor` judges. */
+  durability(db: Kysely<Tables>): Promise<{ name: string; value: string }[]>;
   insertMany(table: string, batch: Batch, upsert?: Upsert): Statement;
   updateMany(table: string, key: string, batch: Batch): Statement;
+  /** Each row holds the values of `key`, which must be the primary key if it has several columns. */
+  deleteMany(table: string, key: string[], rows: number[][]): Statement;
   close(): Promise<void>;
 }

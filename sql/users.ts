@@ -1,11 +1,12 @@
 import type { AccessStore } from "./access-changes.js";
 import { deleteMany, selectMany } from "./batch.js";
+import { insertSerial } from "./serial.js";
 import type { Store } from "./store.js";
 import type { UserRow, UserTokenRow } from "./tables/access.js";
 
 /** Without ids, all. */
 export function findUsers(store: Store, ids?: number[]): Promise<UserRow[]> {
-  const query = store.db.selectFrom("account").selectAll();
+  const query = store.db.selectFrom("account").selectAll().orderBy("id");
   return ids ? selectMany(ids, (some) => query.where("id", "in", some).execute()) : query.execute();
 }
 
@@ -24,7 +25,7 @@ export async function hasAdministrator(store: Store): Promise<boolean> {
 }
 
 export async function insertUser(trx: AccessStore, row: Omit<UserRow, "id">): Promise<UserRow> {
-  const id = Number((await trx.db.insertInto("account").values(row).executeTakeFirstOrThrow()).insertId);
+  const id = await insertSerial(trx, "account", row);
   await trx.changed("user", id);
   return { ...row, id };
 }
@@ -47,9 +48,9 @@ export function findUserTokens(store: Store, userIds?: number[]): Promise<UserTo
 }
 
 export async function insertUserToken(trx: AccessStore, row: Omit<UserTokenRow, "id">): Promise<UserTokenRow> {
-  const { insertId } = await trx.db.insertInto("account_token").values(row).executeTakeFirstOrThrow();
+  const id = await insertSerial(trx, "account_token", row);
   await trx.changed("user", row.user_id);
-  return { ...row, id: Number(insertId) };
+  return { ...row, id };
 }
 
 /** Deletes those of the user's tokens that `choose` picks, and gives them. */

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import fc from "fast-check";
+import { sql } from "kysely";
 import { createConnection } from "mysql2/promise";
 import { pino } from "pino";
 import { afterEach, describe, expect, test } from "vitest";
@@ -56,6 +57,7 @@ async function setUp(release: Release, kind: DatabaseKind = "sqlite", sourceKind
       database.db
         .selectFrom(table as any)
         .selectAll()
+        .orderBy(sql`1, 2`)
         .execute(),
     edit: async (id: number, change: Partial<JobRecord>, spec: Partial<JobSpec> = {}) => {
       const before = await job(id);

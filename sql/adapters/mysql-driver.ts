@@ -1,11 +1,8 @@
-import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from "kysely";
+import type { QueryResult } from "kysely";
 import type { Pool, PoolConnection, QueryError, ResultSetHeader } from "mysql2";
 import { DatabaseUnavailable, Duplicate } from "../errors.js";
 import type { Value } from "../store.js";
-import { UnstreamedConnection } from "./unstreamed-connection.js";
-
-/** Below the partition lease, so that the server ends a frozen admin's transaction before a takeover needs its locks. */
-export const SERVER_TIMEOUT_SECONDS = 5;
+import { MAX_IDLE_MS, SERVER_TIMEOUT_SECONDS, ServerConnection, ServerDriver } from "./server-driver.js";
 
 const SESSION_SETUP = [
   `set session wait_timeout = ${SERVER_TIMEOUT_SECONDS}, net_read_timeout = ${SERVER_TIMEOUT_SECONDS},
@@ -18,14 +15,15 @@ const SESSION_SETUP = [
 /** When each connection was last given back. */
 const releasedAt = new WeakMap<PoolConnection, number>();
 
-/** Kysely's own driver has no deadline on a query, and reuses a connection whose state is unknown. */
-export class MysqlDriver implements Driver {
+export class MysqlDriver extends ServerDriver {
   constructor(
     private readonly pool: Pool,
     private readonly deadlineMs?: number,
-  ) {}
+  ) {
+    super();
+  }
 
-  async acquireConnection(): Promise<DatabaseConnection> {
+  async acquireConnection(): Promise<Connection> {
     for (;;) {
       const raw = await new Promise<PoolConnection>((resolve, reject) =>
         this.pool.getConnection((error, connection) => (error ? reject(classify(error, true)) : resolve(connection))),
@@ -36,37 +34,19 @@ export class MysqlDriver implements Driver {
         for (const text of SESSION_SETUP) await connection.queryOrDestroy(text);
         return connection;
       }
-      if (performance.now() - idleSince < (SERVER_TIMEOUT_SECONDS - 2) * 1000) return connection;
+      if (performance.now() - idleSince < MAX_IDLE_MS) return connection;
       // The server is about to drop it, or already has.
       raw.destroy();
     }
-  }
-
-  async beginTransaction(connection: Connection): Promise<void> {
-    await connection.queryOrDestroy("begin");
-  }
-
-  async commitTransaction(connection: Connection): Promise<void> {
-    await connection.queryOrDestroy("commit");
-  }
-
-  async rollbackTransaction(connection: Connection): Promise<void> {
-    // Closing the connection rolls back too.
-    await connection.queryOrDestroy("rollback").catch(() => {});
   }
 
   async releaseConnection({ raw }: Connection): Promise<void> {
     releasedAt.set(raw, performance.now());
     raw.release();
   }
-
-  async init(): Promise<void> {}
-  async destroy(): Promise<void> {}
 }
 
-class Connection extends UnstreamedConnection {
-  #destroyed = false;
-
+class Connection extends ServerConnection {
   constructor(
     readonly raw: PoolConnection,
     private readonly deadlineMs?: number,
@@ -74,35 +54,19 @@ class Connection extends UnstreamedConnection {
     super();
   }
 
-  async executeQuery<R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> {
-    const result = await this.#query(sql, parameters).catch((error) => {
-      if (error instanceof DatabaseUnavailable) this.#destroy();
-      throw error;
-    });
+  protected async send<R>(sql: string, values: readonly unknown[]): Promise<QueryResult<R>> {
+    const result = await new Promise((resolve, reject) =>
+      this.raw.query(
+        { sql, values: values.length ? ([...values] as Value[]) : undefined, timeout: this.deadlineMs },
+        (error, result) => (error ? reject(classify(error)) : resolve(result)),
+      ),
+    );
     if (Array.isArray(result)) return { rows: result };
     const { affectedRows, insertId } = result as ResultSetHeader;
     return { rows: [], numAffectedRows: BigInt(affectedRows), insertId: BigInt(insertId) };
   }
 
-  async queryOrDestroy(text: string): Promise<void> {
-    await this.#query(text, []).catch((error) => {
-      this.#destroy();
-      throw error;
-    });
-  }
-
-  #query(sql: string, values: readonly unknown[]): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      if (this.#destroyed) throw new DatabaseUnavailable("the connection was lost");
-      this.raw.query(
-        { sql, values: values.length ? ([...values] as Value[]) : undefined, timeout: this.deadlineMs },
-        (error, result) => (error ? reject(classify(error)) : resolve(result)),
-      );
-    });
-  }
-
-  #destroy(): void {
-    this.#destroyed = true;
+  protected cut(): void {
     this.raw.destroy();
     // `destroy` only half closes, which a stalled peer would leave open for good.
     (this.raw as unknown as { stream: { destroy(): void } }).stream.destroy();

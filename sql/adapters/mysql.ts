@@ -1,19 +1,28 @@
 import { type Dialect, MysqlAdapter, MysqlIntrospector, MysqlQueryCompiler, sql } from "kysely";
 import mysql from "mysql2";
-import { asJson } from "../batch.js";
 import { DatabaseRefused, DatabaseUnavailable } from "../errors.js";
-import type { Adapter, Batch, Merge, Statement, Upsert } from "../store.js";
-import { MysqlDriver, SERVER_TIMEOUT_SECONDS } from "./mysql-driver.js";
-import { parseMysqlUrl } from "./mysql-url.js";
+import type { Adapter, Phrases } from "../store.js";
+import { COMMON_TEXT_PHRASES } from "./common.js";
+import { deleteMany, insertMany, updateMany } from "./mysql-batches.js";
+import { MysqlDriver } from "./mysql-driver.js";
+import { mysqlOptions } from "./mysql-options.js";
+import { DEADLINE_MS, MAX_CONNECTIONS, SERVER_TIMEOUT_SECONDS } from "./server-driver.js";
+import { type Obstacle, refusal } from "./server-refusals.js";
+import type { ServerUrl } from "./server-url.js";
 
-const DEADLINE_MS = (SERVER_TIMEOUT_SECONDS + 1) * 1000;
+const DURABILITY = [
+  "innodb_flush_log_at_trx_commit",
+  "innodb_flush_method",
+  "innodb_doublewrite",
+  "log_bin",
+  "sync_binlog",
+];
 
-export async function openMysql(url: string): Promise<Adapter> {
-  const options = parseMysqlUrl(url);
+export async function openMysql(url: ServerUrl): Promise<Adapter> {
   const pool = mysql.createPool({
-    ...options,
+    ...mysqlOptions(url),
     charset: "utf8mb4_bin",
-    connectionLimit: 16,
+    connectionLimit: MAX_CONNECTIONS,
     connectTimeout: DEADLINE_MS,
     decimalNumbers: true,
     trace: false,
@@ -27,10 +36,10 @@ export async function openMysql(url: string): Promise<Adapter> {
   });
   const driver = new MysqlDriver(pool, DEADLINE_MS);
   try {
-    await driver.releaseConnection((await driver.acquireConnection()) as never);
+    await driver.releaseConnection(await driver.acquireConnection());
   } catch (error) {
     await close();
-    throw explain(error as NodeJS.ErrnoException, `${options.host}:${options.port}`, options.database);
+    throw explain(error as NodeJS.ErrnoException, url);
   }
 
   return {
@@ -39,8 +48,10 @@ export async function openMysql(url: string): Promise<Adapter> {
     dialect: dialect(driver),
     migrationDialect: dialect(new MysqlDriver(pool)),
     locksRows: true,
-    types: { id: "bigint", longText: "mediumtext" },
+    types: { id: "bigint", integer: "integer", shortText: (length) => `varchar(${length})`, longText: "mediumtext" },
+    indexesEndInKey: true,
     finishTable: (table) => table.modifyEnd(sql`engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin`),
+    phrases: PHRASES,
     async now(db) {
       const { rows } = await sql<{ now: number }>`select floor(unix_timestamp(now(3)) * 1000) as now`.execute(db);
       return Number(rows[0]?.now);
@@ -58,79 +69,38 @@ export async function openMysql(url: string): Promise<Adapter> {
         if (rows[0]?.got !== 1) throw new DatabaseUnavailable(`another admin holds the lock "${name}"`);
         return work().finally(() => sql`do release_lock(${lock})`.execute(held).catch(() => {}));
       }),
+    async durability(db) {
+      const { rows } = await sql<{ Variable_name: string; Value: string }>`show global variables
+        where Variable_name in (${sql.join(DURABILITY)})`.execute(db);
+      return rows.map((row) => ({ name: row.Variable_name, value: row.Value }));
+    },
     insertMany,
     updateMany,
+    deleteMany,
     close,
   };
 }
 
-function explain(error: NodeJS.ErrnoException, server: string, database: string): DatabaseRefused {
-  if (error.code === "ER_BAD_DB_ERROR") {
-    const message = `The server at ${server} has no database "${database}": run CREATE DATABASE \`${database}\` there first.`;
-    return new DatabaseRefused("DATABASE_NOT_FOUND", message);
-  }
-  if (error.code === "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") {
-    const message = `The database at ${server} wants the password under a key that cannot be verified: connect over TLS or, on a network that you trust, add ?allowPublicKeyRetrieval=true to its URL.`;
-    return new DatabaseRefused("DATABASE_NEEDS_TLS", message);
-  }
-  if (error.code === "HANDSHAKE_SSL_ERROR" || error.code === "HANDSHAKE_NO_SSL_SUPPORT") {
-    const message = `TLS with the database at ${server} failed (${error.message}): it needs a current certificate for that address, from the CA that ?ca= names.`;
-    return new DatabaseRefused("DATABASE_TLS_FAILED", message);
-  }
-  if (error.code === "ER_SECURE_TRANSPORT_REQUIRED") {
-    const message = `The database at ${server} accepts only TLS: add ?ca=FILE, or ?tls=true for the system's CAs, to its URL.`;
-    return new DatabaseRefused("DATABASE_NEEDS_TLS", message);
-  }
-  if (error.code?.includes("ACCESS_DENIED")) {
-    const message = `The database at ${server} refused the login (${error.message}): check the user and password in its URL.`;
-    return new DatabaseRefused("DATABASE_LOGIN_REFUSED", message);
-  }
-  const message = `The database at ${server} cannot be reached (${error.message}): check that it is running and that its URL is right.`;
-  return new DatabaseRefused("DATABASE_UNAVAILABLE", message);
-}
-
-const MERGES: Record<Merge, (stored: string, given: string) => string> = {
-  replace: (_stored, given) => given,
-  add: (stored, given) => `${stored} + ${given}`,
-  max: (stored, given) => `greatest(${stored}, ${given})`,
+const PHRASES: Phrases = {
+  through: (table, alias, index = "primary") => `${table} as ${alias} force index (${index})`,
+  thenJoin: (source, _alias, on) => `straight_join ${source} on ${on}`,
+  // Left to itself, the server scans a small table, and so waits for every other admin's rows.
+  locked: (table, where) => `${table} force index (primary) where ${where} for update`,
+  deleteFrom: (source, alias) => `delete ${alias} from ${source}`,
+  ...COMMON_TEXT_PHRASES,
 };
 
-/** The server reads JSON at half the cost of a list of VALUES. */
-function givenRows(batch: Batch): string {
-  const typeOf = (column: string): string =>
-    batch.rows.some((row) => typeof row[column] === "string") ? "mediumtext charset utf8mb4" : "bigint";
-  const columns = batch.varying.map((column, index) => `c${index} ${typeOf(column)} path '$[${index}]'`);
-  return `json_table(${mysql.escape(asJson(batch))}, '$[*]' columns (${["place for ordinality", ...columns]})) as given`;
+function explain({ code = "", message }: NodeJS.ErrnoException, url: ServerUrl): DatabaseRefused {
+  if (code !== "PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED") return refusal(url, obstacleOf(code), message);
+  return new DatabaseRefused(
+    "DATABASE_NEEDS_TLS",
+    `The database at ${url.host}:${url.port} wants the password under a key that cannot be verified: connect over TLS or, on a network that you trust, add ?allowPublicKeyRetrieval=true to its URL.`,
+  );
 }
 
-/** Each column with the expression that gives its value. */
-function expressions({ constants, varying }: Batch): Map<string, string> {
-  return new Map([
-    ...Object.entries(constants).map(([column, value]): [string, string] => [column, mysql.escape(value)]),
-    ...varying.map((column, index): [string, string] => [column, `given.c${index}`]),
-  ]);
-}
-
-function insertMany(table: string, batch: Batch, upsert?: Upsert): Statement {
-  const columns = expressions(batch);
-  const names = [...columns.keys()].map((column) => `\`${column}\``);
-  let text = `insert into ${table} (${names}) select ${[...columns.values()]} from ${givenRows(batch)}`;
-  if (upsert) {
-    const stored = (column = ""): string => `${table}.\`${column}\``;
-    const sets = Object.entries(upsert.merge).map(
-      ([column, how]) => `${stored(column)} = ${MERGES[how as Merge](stored(column), `values(\`${column}\`)`)}`,
-    );
-    text += ` on duplicate key update ${sets.length ? sets : `${stored(upsert.key[0])} = ${stored(upsert.key[0])}`}`;
-  }
-  return { text, params: [] };
-}
-
-function updateMany(table: string, key: string, batch: Batch): Statement {
-  const columns = expressions(batch);
-  const sets = [...columns]
-    .filter(([column]) => column !== key)
-    .map(([column, value]) => `${table}.\`${column}\` = ${value}`);
-  // The given rows must drive the join, however small the optimizer believes the table to be.
-  const join = `straight_join ${table} force index (primary) on ${table}.${key} = ${columns.get(key)}`;
-  return { text: `update ${givenRows(batch)} ${join} set ${sets}`, params: [] };
+function obstacleOf(code: string): Obstacle {
+  if (code === "ER_BAD_DB_ERROR") return "no database";
+  if (code === "HANDSHAKE_SSL_ERROR" || code === "HANDSHAKE_NO_SSL_SUPPORT") return "TLS failed";
+  if (code === "ER_SECURE_TRANSPORT_REQUIRED") return "needs TLS";
+  return code.includes("ACCESS_DENIED") ? "login" : "unreachable";
 }

@@ -1,10 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Dialect, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from "kysely";
-import { asJson } from "../batch.js";
 import type { DatabaseOptions } from "../database.js";
 import { DatabaseRefused } from "../errors.js";
-import type { Adapter, Batch, Merge, Statement, Upsert } from "../store.js";
+import type { Adapter, Phrases } from "../store.js";
+import { COMMON_TEXT_PHRASES, incrementReturning } from "./common.js";
+import { deleteMany, insertMany, updateMany } from "./sqlite-batches.js";
 import { SqliteDriver } from "./sqlite-driver.js";
 import { SqliteThread } from "./sqlite-thread.js";
 
@@ -24,27 +25,32 @@ export async function openSqlite({ directory, visiting, now = Date.now }: Databa
     dialect,
     migrationDialect: dialect,
     locksRows: false,
-    types: { id: "integer", longText: "text" },
-    finishTable: (table, keyed) => (keyed ? table.modifyEnd(sql`without rowid`) : table),
+    types: { id: "integer", integer: "integer", shortText: (length) => `varchar(${length})`, longText: "text" },
+    indexesEndInKey: true,
+    finishTable: (table, { keyed }) => (keyed ? table.modifyEnd(sql`without rowid`) : table),
+    phrases: PHRASES,
     now: async () => now(),
-    async increment(db, name, by) {
-      const { last_id } = await db
-        .updateTable("counter")
-        .set((eb) => ({ last_id: eb("last_id", "+", by) }))
-        .where("name", "=", name)
-        .returning("last_id")
-        .executeTakeFirstOrThrow();
-      return last_id;
-    },
+    increment: incrementReturning,
     exclusively: (_db, _name, work) => work(),
+    // The admin sets its durability itself.
+    durability: async () => [],
     insertMany,
     updateMany,
+    deleteMany,
     async close() {
       await reader.close();
       await driver.turns.run(() => writer.close());
     },
   };
 }
+
+const PHRASES: Phrases = {
+  through: (table, alias, index) => `${table} as ${alias} ${index ? `indexed by ${index}` : "not indexed"}`,
+  thenJoin: (source, _alias, on) => `cross join ${source} on ${on}`,
+  locked: (table, where) => `${table} where ${where}`,
+  deleteFrom: (source) => `delete from ${source}`,
+  ...COMMON_TEXT_PHRASES,
+};
 
 async function connect(folder: string, visiting = false): Promise<[SqliteThread, SqliteThread]> {
   const threads: SqliteThread[] = [];
@@ -85,42 +91,4 @@ async function claim(thread: SqliteThread, folder: string): Promise<void> {
       `Another Tickwheel is using the data folder ${folder}: stop it, or give --data another folder.`,
     );
   }
-}
-
-const MERGES: Record<Merge, (column: string) => string> = {
-  replace: (column) => `excluded."${column}"`,
-  add: (column) => `"${column}" + excluded."${column}"`,
-  max: (column) => `max("${column}", excluded."${column}")`,
-};
-
-/** Each column with the expression that gives its value, where `each` is a row of json_each. */
-function expressions({ constants, varying }: Batch): [string, string][] {
-  return [
-    ...Object.keys(constants).map((column): [string, string] => [column, "?"]),
-    ...varying.map((column, index): [string, string] => [column, `each.value ->> ${index}`]),
-  ];
-}
-
-function withParams(text: string, batch: Batch): Statement {
-  return { text, params: [...Object.values(batch.constants), asJson(batch)] };
-}
-
-function insertMany(table: string, batch: Batch, upsert?: Upsert): Statement {
-  const columns = expressions(batch);
-  const names = columns.map(([column]) => `"${column}"`);
-  let text = `insert into ${table} (${names}) select ${columns.map(([, value]) => value)} from json_each(?) as each`;
-  if (upsert) {
-    const sets = Object.entries(upsert.merge).map(([column, how]) => `"${column}" = ${MERGES[how as Merge](column)}`);
-    text += ` where true on conflict (${upsert.key}) do ${sets.length ? `update set ${sets}` : "nothing"}`;
-  }
-  return withParams(text, batch);
-}
-
-function updateMany(table: string, key: string, batch: Batch): Statement {
-  const sets = expressions(batch).filter(([column]) => column !== key);
-  return withParams(
-    `update ${table} set ${sets.map(([column, value]) => `"${column}" = ${value}`)} from json_each(?) as each ` +
-      `where ${table}.${key} = each.value ->> ${batch.varying.indexOf(key)}`,
-    batch,
-  );
 }

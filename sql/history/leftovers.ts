@@ -1,3 +1,4 @@
+import { deleteByKey } from "../batch.js";
 import type { Store } from "../store.js";
 import { MINUTE_COUNTS_KEPT_MS } from "./counts.js";
 import { all, minuteOf, type RunScope, runKey, secondOf, select, through } from "./query.js";
@@ -44,34 +45,14 @@ export async function* deleteJobMinutes(
       );
       const text = `select minute, job_id from ${table} where ${where} order by minute, job_id limit ${BATCH}`;
       const rows = await select<typeof after>(store, text);
-      await deleteMinuteRows(
-        store,
-        appId,
-        rows.filter((row) => !kept.has(jobMinuteKey(row.job_id, row.minute))),
-      );
+      const unused = rows.filter((row) => !kept.has(jobMinuteKey(row.job_id, row.minute)));
+      const keys = unused.map((row) => [row.job_id, row.minute, appId]);
+      await deleteByKey(store, "job_minute", ["job_id", "minute", "app_id"], keys);
       yield;
       if (rows.length < BATCH) break;
       after = rows[BATCH - 1] as typeof after;
     }
   }
-}
-
-async function deleteMinuteRows(
-  store: Store,
-  appId: number,
-  rows: { minute: number; job_id: number }[],
-): Promise<void> {
-  if (!rows.length) return;
-  const given = `'${JSON.stringify(rows.map((row) => [row.job_id, row.minute]))}'`;
-  await select(
-    store,
-    store.adapter.name === "sqlite"
-      ? `delete from job_minute where (job_id, minute, app_id) in
-          (select value ->> 0, value ->> 1, ${appId} from json_each(${given}))`
-      : `delete m from json_table(${given}, '$[*]' columns (job_id bigint path '$[0]', minute int path '$[1]')) given
-          straight_join job_minute m force index (primary)
-          on m.job_id = given.job_id and m.minute = given.minute and m.app_id = ${appId}`,
-  );
 }
 
 /** Deleted apps too. */

@@ -45,8 +45,7 @@ export async function select<Row>(store: Store, text: string): Promise<Row[]> {
 
 /** A table that is to be read through one index, whatever the statistics say. */
 export function through({ adapter }: Store, table: string, alias: string, index: string): string {
-  const name = `${table}_by_${index}`;
-  return `${table} as ${alias} ${adapter.name === "sqlite" ? `indexed by ${name}` : `force index (${name})`}`;
+  return adapter.phrases.through(table, alias, `${table}_by_${index}`);
 }
 
 /** `run`, read through its unique key. */
@@ -67,13 +66,18 @@ export async function rowsIn(
   const ids = `between ${found.first} and ${found.last}`;
   // Runs that were written together lie together, and passing over a few others costs less than a look-up for each.
   if (found.last - found.first > 3 * found.runs) return { from: runKey(store), where, ids };
-  const from = `run as r ${store.adapter.name === "sqlite" ? "not indexed" : "force index (primary)"}`;
+  const from = store.adapter.phrases.through("run", "r");
   return { from, where: `r.id ${ids} and ${where}`, ids };
 }
 
-/** A join in which the left side drives. */
-export function thenJoin({ adapter }: Store): string {
-  return adapter.name === "sqlite" ? "cross join" : "straight_join";
+/** A join in which the left side drives. `source` gives itself the name `alias`. */
+export function thenJoin({ adapter }: Store, source: string, alias: string, on = "true"): string {
+  return adapter.phrases.thenJoin(source, alias, on);
+}
+
+/** Joins the run that has this id, as `r`. */
+export function thenRun(store: Store, id: string): string {
+  return thenJoin(store, "run r", "r", `r.id = ${id}`);
 }
 
 export function all(...conditions: (string | false | undefined | 0)[]): string {

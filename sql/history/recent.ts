@@ -1,6 +1,6 @@
 import type { Store } from "../store.js";
 import type { RunRow } from "../tables/runs.js";
-import { all, inApps, merged, minuteOf, runKey, select, thenJoin } from "./query.js";
+import { all, inApps, merged, minuteOf, runKey, select, thenJoin, thenRun } from "./query.js";
 import { numbers } from "./stretches.js";
 
 const EACH = 10;
@@ -15,16 +15,15 @@ export async function findRecentRuns(
   now: number,
 ): Promise<BriefRow[]> {
   if (appIds?.length === 0) return [];
-  const join = thenJoin(store);
   const branches = jobIds.map((jobId) => {
     // The present minute may hold only runs that are still ahead.
     const minutes = `select distinct minute from job_minute where job_id = ${jobId} and minute <= ${minuteOf(now)}
       order by minute desc limit ${EACH + 1}`;
-    const latest = `select r.id from (${minutes}) m ${join} seconds s ${join} ${runKey(store)}
-      where r.due_second = m.minute * 60 + s.n and r.job_id = ${jobId} and r.due_at <= ${now}
+    const probe = thenJoin(store, runKey(store), "r", `r.due_second = m.minute * 60 + s.n and r.job_id = ${jobId}`);
+    const latest = `select r.id from (${minutes}) m ${thenJoin(store, "seconds s", "s")} ${probe} where r.due_at <= ${now}
       order by r.due_at desc, r.id desc limit ${EACH}`;
     return `select r.id as id, r.job_id, r.state, r.due_at as due_at, r.retry_at, r.executor_id
-      from (${latest}) top ${join} run r on r.id = top.id where ${all(inApps(appIds))}`;
+      from (${latest}) top ${thenRun(store, "top.id")} where ${all(inApps(appIds))}`;
   });
   const [text] = merged(branches, "due_at desc, id desc", EACH * jobIds.length);
   return text ? select(store, `with seconds as (${numbers(0, 59)}) ${text}`) : [];

@@ -14,7 +14,7 @@ import {
   SCHEDULED,
   SUCCEEDED,
   select,
-  thenJoin,
+  thenRun,
   through,
   WAITING,
 } from "./query.js";
@@ -84,7 +84,7 @@ export async function listedBefore(store: Store): Promise<number> {
 
 /** The runs in `open_run`, as `r`. */
 export function listedRuns(store: Store): string {
-  return `open_run o ${thenJoin(store)} run r on r.id = o.run_id`;
+  return `open_run o ${thenRun(store, "o.run_id")}`;
 }
 
 /** `toRun` has the same rule for a row in memory. */
@@ -128,5 +128,5 @@ async function listUnsuccessful(store: Store, scope: RunScope, states: number[],
 }
 
 function rowsOf(store: Store, ids: string): Promise<RunRow[]> {
-  return select(store, `select r.* from (${ids}) top ${thenJoin(store)} run r on r.id = top.id`);
+  return select(store, `select r.* from (${ids}) top ${thenRun(store, "top.id")}`);
 }

@@ -75,13 +75,10 @@ export function numbers(first: number, last: number): string {
 
 function probeMinutes(store: Store, active: JobMinute[], firstSecond: number): Stretch {
   // A job that has moved is listed under two apps.
-  const rows = new Set(active.map(({ job_id, minute }) => `select ${job_id} as job_id, ${minute * 60} as start`));
-  const join = thenJoin(store);
-  return {
-    firstSecond,
-    from: `(${[...rows].join(" union all ")}) m ${join} (${numbers(0, 59)}) s ${join} ${runKey(store)}`,
-    where: "r.due_second = m.start + s.n and r.job_id = m.job_id",
-  };
+  const rows = new Set(active.map(({ job_id, minute }) => `select ${job_id} as job_id, ${minute * 60 + 59} as last`));
+  const seconds = thenJoin(store, `(${numbers(0, 59)}) s`, "s");
+  const probe = thenJoin(store, runKey(store), "r", "r.due_second = m.last - s.n and r.job_id = m.job_id");
+  return { firstSecond, from: `(${[...rows].join(" union all ")}) m ${seconds} ${probe}`, where: all() };
 }
 
 /** The apps have many jobs in this minute: reads all runs where they are few, and else probes for each job. */
@@ -100,10 +97,7 @@ async function withinCrowdedMinute(
   const beyondScan = await secondAtOffset(store, first, last, Math.max(BUDGET, jobs * 1.5) | 0);
   if (beyondScan === undefined) return scan(store, first, last);
   if (beyondScan < probeFrom) return scan(store, beyondScan + 1, last);
-  const join = thenJoin(store);
-  return {
-    firstSecond: probeFrom,
-    from: `(${numbers(probeFrom, last)}) s ${join} ${byApp} ${join} ${runKey(store)}`,
-    where: all(active, "r.due_second = s.n and r.job_id = m.job_id"),
-  };
+  const probe = thenJoin(store, runKey(store), "r", "r.due_second = s.n and r.job_id = m.job_id");
+  const from = `(${numbers(probeFrom, last)}) s ${thenJoin(store, byApp, "m", active)} ${probe}`;
+  return { firstSecond: probeFrom, from, where: all() };
 }

@@ -55,7 +55,7 @@ async function deleteSideRows(trx: Store, runs: Doomed[]): Promise<void> {
 }
 
 async function entryAt(store: Store, where: string, offset: number): Promise<SweepCursor | undefined> {
-  const text = `select due_second as second, job_id as jobId from ${runKey(store)} where ${where}
+  const text = `select due_second as second, job_id as "jobId" from ${runKey(store)} where ${where}
     order by due_second, job_id limit 1 offset ${offset}`;
   return (await select<SweepCursor>(store, text))[0];
 }
@@ -97,7 +97,7 @@ async function deleteSlice(database: Database, slice: string): Promise<number> {
   );
   const open = new Set(unusual.filter((run) => run.state < SUCCEEDED || run.listed).map((run) => run.firing_id));
   const closed = all(rows.where, `state >= ${SUCCEEDED}`, open.size && `firing_id not in (${[...open]})`);
-  const statement = `delete ${database.adapter.name === "sqlite" ? "" : "r"} from ${rows.from} where ${closed}`;
+  const statement = `${database.adapter.phrases.deleteFrom(rows.from, "r")} where ${closed}`;
   return database.transaction(async (trx) => {
     const { numAffectedRows } = await trx.db.executeQuery(CompiledQuery.raw(statement));
     await deleteSideRows(

@@ -1,6 +1,6 @@
 import type { Store } from "../store.js";
 import type { RunRow } from "../tables/runs.js";
-import { all, inApps, inTime, newest, type RunScope, rowsIn, secondOf, select, thenJoin } from "./query.js";
+import { all, inApps, inTime, newest, type RunScope, rowsIn, secondOf, select, thenRun } from "./query.js";
 import { latestStretch, type Stretch } from "./stretches.js";
 
 const MAX_STRETCH_RUNS = 20_000;
@@ -40,7 +40,7 @@ async function read(
 ): Promise<RunRow[]> {
   const candidates = ({ from, where }: Pick<Stretch, "from" | "where">, count: number, only?: string): string =>
     `(select distinct r.id, r.due_at from ${from} where ${all(where, inTime(scope), only)}
-      order by r.due_at desc, r.id desc limit ${count}) top ${thenJoin(store)} run r on r.id = top.id`;
+      order by r.due_at desc, r.id desc limit ${count}) top ${thenRun(store, "top.id")}`;
   if (condition === all()) return select(store, `select r.* from ${candidates(stretch, limit)}`);
 
   if (hopeful) {

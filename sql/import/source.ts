@@ -1,6 +1,6 @@
 import { CompiledQuery, Kysely } from "kysely";
 import { openMysql } from "../adapters/mysql.js";
-import { parseMysqlUrl } from "../adapters/mysql-url.js";
+import { parseServerUrl } from "../adapters/server-url.js";
 import { DatabaseRefused } from "../errors.js";
 import type { Adapter } from "../store.js";
 import type { SourceGroup, SourceJob, SourceRun, SourceScript, SourceUser } from "./source-rows.js";
@@ -15,7 +15,7 @@ const RUN_COLUMNS = `id, job_group as groupId, job_id as jobId, executor_address
 
 /** A database's place, without the login. */
 export function placeOf(url: string): string {
-  const { host, port, database } = parseMysqlUrl(url);
+  const { host, port, database } = parseServerUrl(url);
   return `${host}:${port}/${database}`;
 }
 
@@ -25,7 +25,7 @@ export async function openSource(url: string): Promise<Source> {
       "IMPORT_SOURCE_UNKNOWN",
       `${placeOf(url)} ${cause}: give --from the database of an XXL-JOB from 2.2 to 3.5, and a user who may read all its tables.`,
     );
-  const adapter = await openMysql(url).catch((error) => {
+  const adapter = await openMysql(parseServerUrl(url, ["mysql"])).catch((error) => {
     throw error.reason === "DATABASE_NOT_FOUND" ? refusal("does not exist") : error;
   });
   const source = new Source(adapter);

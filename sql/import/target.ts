@@ -8,11 +8,11 @@ export async function raiseCounter(trx: Store, name: "job" | "run", id: number):
 }
 
 export function listJobHeads(store: Store): Promise<Pick<JobRow, "id" | "name" | "state">[]> {
-  return store.db.selectFrom("job").select(["id", "name", "state"]).execute();
+  return store.db.selectFrom("job").select(["id", "name", "state"]).orderBy("id").execute();
 }
 
 export function listAllChildren(store: Store): Promise<JobChildRow[]> {
-  return store.db.selectFrom("job_child").selectAll().execute();
+  return store.db.selectFrom("job_child").selectAll().orderBy("job_id").orderBy("child_id").execute();
 }
 
 /** Those of the jobs that have runs, which outlive their job. */

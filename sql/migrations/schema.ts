@@ -13,6 +13,8 @@ interface Keys {
   primary?: string[];
   unique?: string[][];
   indexes?: string[][];
+  /** Nearly every row is soon updated, in columns that no index has. */
+  rewritten?: boolean;
 }
 
 /** DDL for migrations: the same on every database, and harmless when repeated. */
@@ -22,7 +24,8 @@ export class Schema {
     readonly adapter: Adapter,
   ) {}
 
-  async table(name: string, columns: Columns, { primary, unique = [], indexes = [] }: Keys = {}): Promise<void> {
+  async table(name: string, columns: Columns, keys: Keys = {}): Promise<void> {
+    const { primary, unique = [], indexes = [], rewritten = false } = keys;
     let table: CreateTableBuilder<string, string> = this.db.schema.createTable(name).ifNotExists();
     for (const [column, spec] of Object.entries(columns)) {
       const type = typeof spec === "object" ? spec.nullable : spec;
@@ -31,23 +34,30 @@ export class Schema {
       );
     }
     if (primary) table = table.addPrimaryKeyConstraint(`${name}_key`, primary);
-    await this.adapter.finishTable(table, Boolean(primary)).execute();
+    await this.adapter.finishTable(table, { keyed: Boolean(primary), rewritten }).execute();
     for (const key of unique) await this.index(name, key, true);
-    for (const key of indexes) await this.index(name, key, false);
+    const ids =
+      primary ?? Object.keys(columns).filter((column) => columns[column] === "id" || columns[column] === "serial");
+    for (const key of indexes) await this.index(name, key, false, this.adapter.indexesEndInKey ? [] : ids);
   }
 
-  async index(table: string, columns: string[], unique: boolean): Promise<void> {
+  async index(table: string, columns: string[], unique: boolean, ending: string[] = []): Promise<void> {
     const name = `${table}_by_${columns.slice(0, 2).join("_")}`;
-    const index = this.db.schema.createIndex(name).on(table).columns(columns);
+    const index = this.db.schema
+      .createIndex(name)
+      .on(table)
+      .columns([...new Set([...columns, ...ending])]);
     await (unique ? index.unique() : index).execute().catch((error) => {
       if (!(error instanceof Duplicate)) throw error;
     });
   }
 
   #typeName(type: Type): string {
-    if (typeof type === "number") return `varchar(${type})`;
-    if (type === "id" || type === "serial") return this.adapter.types.id;
-    return type === "text" ? this.adapter.types.longText : type;
+    const { types } = this.adapter;
+    if (typeof type === "number") return types.shortText(type);
+    if (type === "id" || type === "serial") return types.id;
+    if (type === "integer") return types.integer;
+    return type === "text" ? types.longText : type;
   }
 }
 

@@ -23,7 +23,7 @@ export async function createRunTables(schema: Schema): Promise<void> {
       started_at: "bigint",
       ended_at: "bigint",
     },
-    { unique: [["due_second", "job_id", "due_at", "origin", "origin_id", "shard", "attempt"]] },
+    { unique: [["due_second", "job_id", "due_at", "origin", "origin_id", "shard", "attempt"]], rewritten: true },
   );
   await schema.table("run_detail", {
     run_id: "id",

@@ -1,33 +1,36 @@
 import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { connect } from "node:net";
 import { createSecureContext } from "node:tls";
-import type { ConnectionOptions } from "mysql2";
 import { DatabaseRefused } from "../errors.js";
+import { TLS_OPTIONS } from "./server-url.js";
 
-export const TLS_OPTIONS = ["tls", "ca", "cert", "key"];
+interface TlsFiles {
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+export interface ServerTls {
+  ssl: TlsFiles & { rejectUnauthorized: true; verifyIdentity: true };
+  /** Reads the files into `ssl` again. Call it for each new connection. */
+  refresh(): void;
+}
 
 /** TLS if the URL has any of its options. The server's certificate and name are then always verified. */
-export function mysqlTls(
-  query: URLSearchParams,
-  host: string,
-  port: number,
-): Pick<ConnectionOptions, "ssl" | "stream"> {
-  if (!TLS_OPTIONS.some((name) => query.has(name))) return {};
-  const ssl = { ...readFiles(query), rejectUnauthorized: true, verifyIdentity: true };
-  const stream = (): object => {
+export function serverTls(query: URLSearchParams): ServerTls | undefined {
+  if (!TLS_OPTIONS.some((name) => query.has(name))) return undefined;
+  const ssl: ServerTls["ssl"] = { ...readFiles(query), rejectUnauthorized: true, verifyIdentity: true };
+  const refresh = (): void => {
     try {
       Object.assign(ssl, readFiles(query));
     } catch {
       // They are being renewed; the last ones that worked still serve.
     }
-    // mysql2 gives TLS no name for an IP address, and Node.js then checks the certificate against `_host` or "localhost".
-    return Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host });
   };
-  return { ssl, stream };
+  return { ssl, refresh };
 }
 
-function readFiles(query: URLSearchParams): { ca?: string; cert?: string; key?: string } {
+function readFiles(query: URLSearchParams): TlsFiles {
   try {
     if (query.has("cert") !== query.has("key")) throw new Error("cert and key go together");
     const [ca, cert, key] = ["ca", "cert", "key"].map((name) =>
