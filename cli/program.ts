@@ -21,6 +21,11 @@ const commands: Record<string, Entry> = {
     load: () => import("./commands/calendar.js"),
   },
   run: { summary: "see runs and their logs, kill and rerun them", load: () => import("./commands/run.js") },
+  flow: {
+    summary: "follow, cancel and resume workflows and map-reduce runs",
+    load: () => import("./commands/flow.js"),
+  },
+  backfill: { summary: "run a job for its times in a past range", load: () => import("./commands/backfill.js") },
   cluster: { summary: "show admins, partitions and lag", load: () => import("./commands/cluster.js") },
   doctor: {
     summary: "find what usually goes wrong, and say how to fix it",

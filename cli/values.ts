@@ -40,6 +40,10 @@ export function listOf<T = string>(
   };
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** As ts-proto writes one: `{ ROUND: "ROUTE_ROUND" }`. */
 type Enum = Record<string, string>;
 

@@ -1,4 +1,4 @@
-import { JobDefinition } from "./gen/tickwheel/v1/definition.js";
+import { JobDefinition, type JobReference } from "./gen/tickwheel/v1/definition.js";
 import { KIB } from "./text.js";
 
 /** For one apply. Its commit must stay far shorter than the owner's lease. */
@@ -23,4 +23,9 @@ export function* inParts(definitions: JobDefinition[]): Generator<JobDefinition[
     bytes += bytesOf(definition);
   }
   yield definitions.slice(start);
+}
+
+/** The name of a step that is given none. */
+export function defaultStepName(job: JobReference | undefined): string {
+  return job?.key.trim() || job?.name.trim() || String(job?.id || "");
 }

@@ -112,8 +112,13 @@ describe("jobs", () => {
       --every 1h30m --time-zone asia/shanghai --start-at "2090-01-01 08:00" --end-at 2091-01-01T00:00Z --max-lateness 5m
       --misfire Fire_Once_Now --route lfu --block-strategy BLOCK_STRATEGY_DISCARD_LATER --block-scope executor --max-backlog 5
       --timeout 90s --retries 2 --retry-delay 1m --retry-backoff 1.5 --no-retry-lost --child billing/child
-      --alarm-email a@example.com --alarm-email b@example.com`);
-    const schedule = { timeZone: "Asia/Shanghai", startAt: "2090-01-01T00:00:00Z", endAt: "2091-01-01T00:00:00Z" };
+      --alarm-email a@example.com --alarm-email b@example.com --shards 3 --label "Zone = A" --label gpu`);
+    const schedule = {
+      timeZone: "Asia/Shanghai",
+      calendar: "",
+      startAt: "2090-01-01T00:00:00Z",
+      endAt: "2091-01-01T00:00:00Z",
+    };
     expect(job.spec).toEqual({
       ...{
         key: "all",
@@ -130,6 +135,8 @@ describe("jobs", () => {
       blockStrategy: "BLOCK_STRATEGY_DISCARD_LATER",
       blockScope: "BLOCK_SCOPE_EXECUTOR",
       maxBacklog: 5,
+      shards: 3,
+      labels: ["gpu", "zone=a"],
       retry: { count: 2, delay: "60s", backoff: 1.5, skipLost: true },
       childJobIds: [`${child}`],
       alarmChannels: [],
@@ -138,13 +145,16 @@ describe("jobs", () => {
     expect(await cli('job show "billing/All of it"')).toMatch(/^Next: +2090-01-01 08:00:00\+08:00$/m);
     expect(await cli("job preview billing/all -n 2")).toContain("2090-01-01 09:30:00+08:00");
 
-    const edited = await json('job edit billing/all --delay 10s --end-at none --retries 4 --child "" --param ""');
+    const edited = await json(
+      'job edit billing/all --delay 10s --end-at none --retries 4 --child "" --param "" --shards 0',
+    );
     expect(edited.job.spec).toEqual({
       ...job.spec,
       schedule: { ...schedule, endAt: undefined, fixedDelay: "10s" },
       retry: { ...job.spec.retry, count: 4 },
       childJobIds: [],
       param: "",
+      shards: 0,
     });
     expect((await json('job edit billing/all --at "2090-06-01 08:00"')).job.nextFireAt).toBe("2090-06-01T00:00:00Z");
     expect(await refusal(1, "job edit billing/all --author x --if-version 1")).toContain("Someone else has changed");

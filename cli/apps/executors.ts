@@ -20,6 +20,7 @@ export function defineExecutors(command: Command): void {
         "OPEN RUNS": (each) => each.openRuns + (each.capacity ? `/${each.capacity}` : ""),
         "LAST BEAT": (each) => formatTime(each.lastBeatAt),
         VERSION: (each) => each.version,
+        LABELS: (each) => each.labels.join(", "),
         HANDLERS: (each) => [...(each.acceptsScripts ? ["(scripts)"] : []), ...each.handlers].join(", "),
       },
       "No executor of this app is connected.",

@@ -3,12 +3,13 @@ import { checkAdmins, checkClocks } from "../doctor/admins.js";
 import { checkCertificates } from "../doctor/certificates.js";
 import { checkDatabase } from "../doctor/database.js";
 import { checkExecutors } from "../doctor/executors.js";
-import { type Check, counted, type Finding } from "../doctor/finding.js";
+import type { Check, Finding } from "../doctor/finding.js";
 import { checkHandlers } from "../doctor/handlers.js";
 import { EXIT } from "../failure.js";
 import { examples } from "../help.js";
 import { printableLine } from "../printable.js";
 import { remote } from "../remote.js";
+import { counted } from "../values.js";
 
 export function define(command: Command): void {
   command

@@ -22,6 +22,7 @@ import { listOf, wholeNumber } from "../values.js";
 interface Options extends ConnectionOptions {
   app?: string;
   name?: string;
+  label?: string[];
   capacity?: number;
   dataDir?: string;
   gracePeriod?: number;
@@ -43,6 +44,7 @@ export function define(command: Command): void {
     .argument("[modules...]", "handler modules: a file, name=file, or a folder of files")
     .addOption(new Option("--app <name>", "the app that it works for").env("TICKWHEEL_APP"))
     .option("--name <name>", "its name, the same across restarts (default: the host's)")
+    .option("--label <labels>", "what jobs may require of it, such as zone=a (default: TICKWHEEL_LABELS)", listOf())
     .option("--capacity <runs>", "how many runs it takes at once", wholeNumber(1, MAX_HELD_RUNS))
     .option("--data-dir <folder>", "for waiting results and long logs (default: in ~/.local/state/tickwheel)")
     .option("--grace-period <duration>", "how long runs may go on after SIGTERM (default: 20s)", parseDuration)
@@ -78,6 +80,7 @@ async function run(paths: string[], options: Options): Promise<void> {
     tls,
     app,
     name,
+    labels: options.label,
     capacity,
     dataDir,
     logRetentionDays,

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { defaultStepName } from "../../proto/definitions.js";
 import type { ExportJobsResponse, JobDefinition } from "../../proto/gen/tickwheel/v1/definition.js";
 import { examples } from "../help.js";
 import { seemsSecret } from "../job-files/secrets.js";
@@ -35,9 +36,18 @@ export function define(command: Command): void {
 function withholdSecrets(jobs: JobDefinition[]): void {
   for (const job of jobs) {
     const { spec } = job;
-    if (!spec || !seemsSecret(spec.param)) continue;
-    [spec.param, job.keepParam] = ["", true];
-    const label = printableLine(spec.key || spec.name);
-    console.error('note: The parameter of "%s" seems to hold a secret, so keepParam stands in for it.', label);
+    if (!spec) continue;
+    const label = spec.key || spec.name;
+    if (withheld(spec.param, label)) [spec.param, job.keepParam] = ["", true];
+    for (const step of job.steps)
+      if (withheld(step.param, `${label}/${step.name || defaultStepName(step.job)}`))
+        [step.param, step.keepParam] = [undefined, true];
   }
+}
+
+function withheld(param: string | undefined, label: string): boolean {
+  if (!param || !seemsSecret(param)) return false;
+  const note = 'note: The parameter of "%s" seems to hold a secret, so keepParam stands in for it.';
+  console.error(note, printableLine(label));
+  return true;
 }

@@ -1,7 +1,8 @@
 import type { AdminReport } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { SECOND } from "../../proto/time.js";
 import { formatDuration } from "../durations.js";
-import { type Check, counted, type Finding } from "./finding.js";
+import { counted } from "../values.js";
+import type { Check, Finding } from "./finding.js";
 
 const TOLERATED_SKEW_MS = SECOND;
 

@@ -2,7 +2,8 @@ import type { AdminReport } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { DAY, timestampMs } from "../../proto/time.js";
 import { EXPIRY_WARNING_MS } from "../../proto/tls.js";
 import { formatTime } from "../times.js";
-import { type Check, counted, type Finding, someOf } from "./finding.js";
+import { counted } from "../values.js";
+import { type Check, type Finding, someOf } from "./finding.js";
 
 const URGENT_MS = 2 * DAY;
 

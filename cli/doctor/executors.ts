@@ -3,7 +3,8 @@ import type { Client } from "../../proto/client.js";
 import { hasReason, messageOf } from "../../proto/errors.js";
 import { type Executor, ExecutorState } from "../../proto/gen/tickwheel/v1/executor.js";
 import { readPages } from "../pages.js";
-import { type Check, counted, type Finding } from "./finding.js";
+import { counted } from "../values.js";
+import type { Check, Finding } from "./finding.js";
 import { isHttp } from "./handlers.js";
 
 /** A silent executor takes 3 s to give up on, so many are asked at once. */

@@ -16,10 +16,6 @@ export interface Check {
   findings: Finding[];
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 const NAMED = 5;
 
 /** The first few, so that a finding stays one sentence. */

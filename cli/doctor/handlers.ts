@@ -2,7 +2,8 @@ import { groupBy } from "../../admin/base/group-by.js";
 import { speaksLanguage } from "../../admin/executors/live-executor.js";
 import type { JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { type Executor, ExecutorKind, ExecutorState } from "../../proto/gen/tickwheel/v1/executor.js";
-import { type Check, counted, type Finding, someOf } from "./finding.js";
+import { counted } from "../values.js";
+import { type Check, type Finding, someOf } from "./finding.js";
 
 /** An app that is missing from `executors` could not be asked, which is another check's finding. */
 export function checkHandlers(needs: JobNeed[], executors: Map<string, Executor[]>): Check {

@@ -9,7 +9,7 @@ import { parse } from "yaml";
 import { JobDefinition } from "../../proto/gen/tickwheel/v1/definition.js";
 import { toDuration } from "../../proto/time.js";
 import { jobFileSchema } from "./json-schema.js";
-import { JobFile } from "./read.js";
+import { JobFile, readStepFile } from "./read.js";
 import { seemsSecret } from "./secrets.js";
 import { writeJobFile } from "./write.js";
 
@@ -41,6 +41,31 @@ schedule: { onceAt: 2030/1/31 9:00, timeZone: Asia/Shanghai }`),
   });
 });
 
+test("steps and edges may be written in one line", () => {
+  const [short, long] = [
+    oneJob(`steps:
+  - extract
+  - Load = ops/load  AFTER extract，check ON Failure
+  - { job: check, param: "", after: "extract on either" }`),
+    oneJob(`steps:
+  - job: { key: extract }
+  - { name: Load, job: ops/load, after: [extract, { step: check, on: failure }] }
+  - { job: check, param: "", after: [{ step: extract, on: CONDITION_EITHER }] }`),
+  ].map((file) => read(file)[0]?.steps);
+  expect(short).toEqual(long);
+  expect(short).toMatchObject([
+    { name: "", job: { key: "extract" }, param: undefined, after: [] },
+    { name: "Load", job: { app: "ops", key: "load" }, after: [{ step: "extract" }, { on: "CONDITION_FAILURE" }] },
+    { param: "", after: [{ step: "extract", on: "CONDITION_EITHER" }] },
+  ]);
+});
+
+test("a file of steps is their list, with or without its heading", () => {
+  expect(readStepFile("f", "steps:\n- a\n- b after a")).toEqual(readStepFile("f", "- a\n- b after a"));
+  expect(() => readStepFile("f", "")).toThrow("f:1:1: steps: This file needs a list of steps.");
+  expect(() => readStepFile("f", "- a\n- name: b")).toThrow(/^f:2:3: .*needs a "job:"/);
+});
+
 test("a job's own fields win over merged ones", () => {
   const jobs = read("x-a: &a { handler: h, param: p }\njobs:\n- { param: own, <<: *a }\n- *a");
   expect(jobs.map(({ spec }) => `${spec?.handler} ${spec?.param}`)).toEqual(["h own", "h p"]);
@@ -57,6 +82,11 @@ test.each([
   [oneJob("cron: '@daily'"), /^jobs.yaml:3:5: jobs\[0\].cron: This field belongs under "schedule:"/],
   [oneJob("Key: b"), /^jobs.yaml:3:5: jobs\[0\].Key: This field is given twice/],
   [oneJob("timeout: 30"), /^jobs.yaml:3:14: jobs\[0\].timeout: Give a duration with its unit/],
+  [oneJob("mapReduce:"), /^jobs.yaml:3:5: jobs\[0\].mapReduce: .*"\{\}"/],
+  [oneJob("steps: a, b"), /jobs\[0\].steps: Write a list/],
+  [oneJob("steps:\n- b after"), /^jobs.yaml:4:7: jobs\[0\].steps\[0\]: Write a step as/],
+  [oneJob("steps:\n- c after a b"), /^jobs.yaml:4:7: .*commas between parents/],
+  [oneJob("steps:\n- { job: b, after: a on error }"), /steps\[0\].after: Give one of: success, failure, either/],
   [oneJob("state: finished"), /jobs\[0\].state: Give one of: stopped, started/],
   [oneJob('param: {"a": 1}'), /jobs\[0\].param: .*single quotes/],
   [oneJob("param: !important"), /^jobs.yaml:3:\d+: .*quotes/],
@@ -91,7 +121,17 @@ test("whatever is written is read back the same, and fits the schema", () => {
       script: fc.record({ language: fc.constant("SCRIPT_LANGUAGE_PYTHON2" as const), source: text }),
       schedule: fc.record({ fixedRate: duration, endAt: time }),
       retry: fc.record({ delay: duration, backoff: fc.double({ min: 1, max: 100, noNaN: true }) }),
+      mapReduce: fc.constantFrom(undefined, {}, { concurrency: 5 }),
+      labels: fc.subarray(["gpu", "zone=a", "no"]),
     }),
+    steps: fc.array(
+      fc.record({
+        job: fc.constantFrom({ key: "on" }, { app: "b", key: "1" }, { id: 7 }),
+        param: fc.option(text, { nil: undefined }),
+        after: fc.subarray([{ step: "1" }, { step: "a:b", on: "CONDITION_FAILURE" as const }]),
+      }),
+      { maxLength: 2 },
+    ),
     children: fc.array(fc.constantFrom({ key: "null" }, { app: "b", key: "1" }, { name: "a/b" }, { id: 2 ** 40 })),
   });
   fc.assert(

@@ -1,6 +1,13 @@
 import type { DescField } from "@bufbuild/protobuf";
 import { enumWord } from "../values.js";
 import { FILE, type Fields, type Shape } from "./shape.js";
+import { STEP_FORM } from "./shorthand.js";
+
+const SHORT_FORMS = {
+  reference: "A key, or app/key.",
+  step: STEP_FORM,
+  edge: `A step's name, which "on failure" or "on either" may follow.`,
+};
 
 /** Describes the usual spellings; the reader takes more. `comment` gives a field's comment in the contracts. */
 export function jobFileSchema(comment: (field: DescField) => string | undefined): object {
@@ -31,7 +38,9 @@ export function jobFileSchema(comment: (field: DescField) => string | undefined)
       case "list":
         return { type: "array", items: schema(shape.item) };
       case "reference":
-        return { anyOf: [{ type: ["string", "number"], description: "A key, or app/key." }, objectSchema(shape)] };
+      case "step":
+      case "edge":
+        return { anyOf: [{ type: ["string", "number"], description: SHORT_FORMS[shape.kind] }, objectSchema(shape)] };
       case "object":
         return objectSchema(shape);
     }

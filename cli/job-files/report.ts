@@ -1,3 +1,4 @@
+import { defaultStepName } from "../../proto/definitions.js";
 import {
   type ApplyJobsResponse,
   type JobChange,
@@ -37,20 +38,26 @@ function linesOf({ kind, jobId, key, name, state, before, after }: JobChange): s
   return [heading, ...fields.flatMap((field) => difference(field, was.get(field), is.get(field)))];
 }
 
-/** By paths such as "schedule.cron". */
+/** By paths such as "schedule.cron" and "steps.load.after". */
 function flat(job: JobDefinition | undefined): Map<string, string> {
   const entries = (fields: Written, prefix: string): [string, string][] =>
     Object.entries(fields).flatMap(([name, value]): [string, string][] => {
       if (typeof value !== "object") return [[prefix + name, String(value)]];
-      return Array.isArray(value) ? [[prefix + name, JSON.stringify(value)]] : entries(value as Written, `${name}.`);
+      return Array.isArray(value)
+        ? [[prefix + name, JSON.stringify(value)]]
+        : entries(value as Written, `${prefix}${name}.`);
     });
-  return new Map(job ? entries({ ...written(job), id: {} }, "") : []);
+  if (!job) return new Map();
+  const { steps = [], ...fields } = written(job);
+  const names = job.steps.map(({ name, job }) => name || defaultStepName(job));
+  const byName = Object.fromEntries((steps as Written[]).map((step, index) => [names[index], { ...step, name: {} }]));
+  return new Map(entries({ ...fields, steps: byName, id: {} }, ""));
 }
 
 /** Of a text with several lines, those from the first difference to the last. */
 function difference(field: string, was: string | undefined, is: string | undefined): string[] {
-  if (field === "param" && [was, is].some((param) => param && seemsSecret(param)))
-    return ["    ~ param: (not shown, as it seems to hold a secret)"];
+  if (/(^|\.)param$/.test(field) && [was, is].some((param) => param && seemsSecret(param)))
+    return [`    ~ ${field}: (not shown, as it seems to hold a secret)`];
   const [old, now] = [was?.split("\n") ?? [], is?.split("\n") ?? []];
   if (old.length <= 1 && now.length <= 1)
     return [...old.map((line) => `    - ${field}: ${line}`), ...now.map((line) => `    + ${field}: ${line}`)];

@@ -10,9 +10,9 @@ export type Shape =
   | { kind: "list"; item: Shape }
   | Fields;
 
-/** A reference can also be written as "key" or "app/key". */
+/** All but an object can also be written in one line: see shorthand.ts. */
 export interface Fields {
-  kind: "object" | "reference";
+  kind: "object" | "reference" | "step" | "edge";
   fields: Field[];
 }
 
@@ -24,6 +24,7 @@ export interface Field {
 
 /** What the admin sets, and what a file says in a better way. */
 const LEFT_OUT = /^(Script\.(version|savedAtMs)|JobSpec\.(childJobIds|workflow))$/;
+const SHORT_KINDS: Record<string, Fields["kind"]> = { JobReference: "reference", StepDefinition: "step", Edge: "edge" };
 const UNWRITABLE_VALUES = /_UNSPECIFIED$|^JOB_STATE_(FINISHED|SET_ASIDE)$/;
 
 const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, descriptorSet));
@@ -55,7 +56,7 @@ function shapeOf({ enum: choices, message, scalar }: DescField): Shape {
   }
   if (message?.name === "Duration") return { kind: "duration" };
   if (message?.name === "Timestamp") return { kind: "time" };
-  if (message) return { kind: message.name === "JobReference" ? "reference" : "object", fields: fieldsOf(message) };
+  if (message) return { kind: SHORT_KINDS[message.name] ?? "object", fields: fieldsOf(message) };
   if (scalar === ScalarType.STRING) return { kind: "text" };
   if (scalar === ScalarType.BOOL) return { kind: "flag" };
   return { kind: scalar === ScalarType.DOUBLE ? "decimal" : "whole" };

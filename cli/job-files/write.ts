@@ -1,10 +1,12 @@
 import { Scalar, stringify } from "yaml";
 import type { Duration } from "../../proto/gen/google/protobuf/duration.js";
 import type { JobDefinition } from "../../proto/gen/tickwheel/v1/definition.js";
+import type { Edge } from "../../proto/gen/tickwheel/v1/job.js";
 import { durationMs } from "../../proto/time.js";
 import { formatDuration } from "../durations.js";
 import { enumWord } from "../values.js";
-import { JOB, type Shape } from "./shape.js";
+import { type Field, JOB, type Shape } from "./shape.js";
+import { edgeText } from "./shorthand.js";
 
 export type Written = Record<string, unknown>;
 
@@ -29,6 +31,12 @@ export function written(job: JobDefinition): Written {
   return (write({ ...job, ...job.spec }, JOB) ?? {}) as Written;
 }
 
+/** An empty parameter of a step, and a map-reduce with its defaults, mean something by being there. */
+function writeField(value: unknown, { name, shape, source }: Field): unknown {
+  if (value === "" && source.proto.proto3Optional) return value;
+  return write(value, shape) ?? (value && name === "mapReduce" ? {} : undefined);
+}
+
 /** Undefined for a value that need not be written. */
 function write(value: unknown, shape: Shape): unknown {
   if (!value) return undefined;
@@ -41,11 +49,14 @@ function write(value: unknown, shape: Shape): unknown {
       const items = (value as unknown[]).map((item) => write(item, shape.item) ?? {});
       return items.length ? items : undefined;
     }
+    case "edge":
+      return edgeText(value as Edge);
     case "object":
+    case "step":
     case "reference": {
       const { app, key } = value as Written;
       if (shape.kind === "reference" && key) return app ? `${app}/${key}` : key;
-      const all = shape.fields.map((field) => [field.name, write((value as Written)[field.name], field.shape)]);
+      const all = shape.fields.map((field) => [field.name, writeField((value as Written)[field.name], field)]);
       const given = all.filter(([, inner]) => inner !== undefined);
       return given.length ? Object.fromEntries(given) : undefined;
     }

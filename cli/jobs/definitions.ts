@@ -6,13 +6,14 @@ import { confirm } from "../input.js";
 import { addLimitOption, type LimitOptions, moreNote, readPages } from "../pages.js";
 import { remote } from "../remote.js";
 import { enumChoices, enumValue, wholeNumber } from "../values.js";
+import { graphText } from "./graph.js";
 import { defaultApp, findJob, findJobId, JOB_HELP } from "./reference.js";
 import { addSpecOptions, type SpecOptions, specFrom } from "./spec-options.js";
 import { jobDetails, jobLabel, jobNews, jobTable } from "./views.js";
 
 export function defineCreate(command: Command): void {
   command
-    .description("Create a job. It needs a handler or a script, and is stopped unless you give --start.")
+    .description("Create a job. It needs a handler, a script or steps, and is stopped unless you give --start.")
     .argument("[app/key]", "short for --app and --key; the key may be left out")
     .option("--app <name>", "the app whose executors run it (default: TICKWHEEL_APP)")
     .option("--start", "start its schedule at once")
@@ -23,7 +24,7 @@ export function defineCreate(command: Command): void {
     if ((named && options.app) || (key && options.key)) throw usageError("Give app/key, or --app and --key, not both.");
     const app = named || options.app || defaultApp();
     if (!app) throw usageError("The job needs an app: give --app, or set TICKWHEEL_APP.");
-    const spec = { key, ...(await specFrom(client, options)) };
+    const spec = { key, ...(await specFrom(client, options, app)) };
     const response = await client.job.createJob({ app, spec, start: options.start, requestId: options.requestId });
     show(response, jobNews("Created", response.job));
   });
@@ -31,6 +32,8 @@ export function defineCreate(command: Command): void {
     command,
     'job create billing/invoices --handler send-invoices --cron "0 9 * * MON-FRI" --time-zone Asia/Shanghai --start',
     "job create billing/sync --handler sync --every 30s --route sharding-broadcast --timeout 20s --retries 3",
+    'job create billing/nightly --step extract --step "load after extract" --step "ops/page after load on failure"',
+    "job create billing/settle --handler settle --map-reduce --map-concurrency 20",
     'job create --app ops --name "Clean up" --script clean.sh --at "tomorrow 03:00" --start',
   );
 }
@@ -45,7 +48,7 @@ export function defineEdit(command: Command): void {
   type Options = SpecOptions & { moveTo?: string; remark?: string; ifVersion?: number };
   remote<Options, [string]>(addSpecOptions(command), async ({ client, options, show }, reference) => {
     const job = await findJob(client, reference);
-    const changes = await specFrom(client, options, job.spec);
+    const changes = await specFrom(client, options, job.app, job.spec);
     if (Object.keys(changes).length === 0 && !options.moveTo) {
       throw usageError('Say what to change: "tickwheel job edit --help" lists the options.');
     }
@@ -86,10 +89,12 @@ export function defineList(command: Command): void {
 }
 
 export function defineShow(command: Command): void {
-  command.description("Show all of a job's settings.").argument("<job>", JOB_HELP);
-  remote<object, [string]>(command, async ({ client, show }, reference) => {
+  command.description("Show all of a job's settings, and a workflow's graph.").argument("<job>", JOB_HELP);
+  remote<object, [string]>(command, async ({ client, json, show }, reference) => {
     const response = await client.job.getJob({ id: await findJobId(client, reference) });
-    show(response, jobDetails(response.job as Job));
+    const job = response.job as Job;
+    const graph = job.spec?.workflow && !json ? `\n\n${await graphText(client, job.spec.workflow)}` : "";
+    show(response, jobDetails(job) + graph);
   });
 }
 

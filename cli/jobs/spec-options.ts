@@ -13,6 +13,7 @@ import { optionalDuration, parseDuration } from "../durations.js";
 import { usageError } from "../errors.js";
 import { readText } from "../input.js";
 import { enumChoices, enumValue, given, listOf, parseDecimal, wholeNumber } from "../values.js";
+import { addFlowOptions, type FlowOptions, mapReduceFrom, workflowFrom } from "./flow-options.js";
 import { findJobId } from "./reference.js";
 import { addScheduleOptions, type ScheduleOptions, scheduleFrom } from "./schedule-options.js";
 import { parseLanguage, readScript } from "./script-file.js";
@@ -22,7 +23,7 @@ export interface ParamOptions {
   paramFile?: string;
 }
 
-export interface SpecOptions extends ScheduleOptions, ParamOptions {
+export interface SpecOptions extends ScheduleOptions, ParamOptions, FlowOptions {
   name?: string;
   key?: string;
   author?: string;
@@ -30,6 +31,8 @@ export interface SpecOptions extends ScheduleOptions, ParamOptions {
   script?: string;
   language?: ScriptLanguage;
   route?: Route;
+  shards?: number;
+  label?: string[];
   blockStrategy?: BlockStrategy;
   blockScope?: BlockScope;
   maxBacklog?: number;
@@ -73,7 +76,7 @@ export function addSpecOptions(command: Command): Command {
     .option("--handler <name>", "the handler to call")
     .addOption(new Option("--script <file>", 'a script to run instead; "-" is standard input').conflicts("handler"))
     .option("--language <name>", `${enumChoices(ScriptLanguage)} (default: by the file's name)`, parseLanguage);
-  return addScheduleOptions(addParamOptions(command))
+  return addScheduleOptions(addFlowOptions(addParamOptions(command)))
     .optionsGroup("When:")
     .option("--max-lateness <duration>", "how late a time may still run (default: 60s)", parseDuration)
     .option("--misfire <policy>", `for later times: ${enumChoices(MisfirePolicy)}`, enumValue(MisfirePolicy))
@@ -83,6 +86,8 @@ export function addSpecOptions(command: Command): Command {
       `${enumChoices(Route)} (default: round)`,
       enumValue(Route, { lfu, lru, broadcast, roundrobin }),
     )
+    .option("--shards <count>", "split each firing into this many, whatever the route; 0 for none", wholeNumber())
+    .option("--label <labels>", 'only on executors that have all of these, such as zone=a; "" for none', listOf())
     .option(
       "--block-strategy <strategy>",
       `while an earlier firing runs: ${enumChoices(BlockStrategy)}`,
@@ -104,8 +109,13 @@ export function addSpecOptions(command: Command): Command {
 }
 
 /** The top-level fields that the options set. Nested ones keep what `current` has of the rest. */
-export async function specFrom(client: Client, options: SpecOptions, current?: JobSpec): Promise<Partial<JobSpec>> {
-  const { name, key, author, route, blockStrategy, blockScope, maxBacklog, child } = options;
+export async function specFrom(
+  client: Client,
+  options: SpecOptions,
+  app: string,
+  current?: JobSpec,
+): Promise<Partial<JobSpec>> {
+  const { name, key, author, route, shards, blockStrategy, blockScope, maxBacklog, child } = options;
   const retry = given({
     count: options.retries,
     delay: optionalDuration(options.retryDelay),
@@ -113,7 +123,8 @@ export async function specFrom(client: Client, options: SpecOptions, current?: J
     skipLost: options.retryLost === undefined ? undefined : !options.retryLost,
   });
   const fields = given({
-    ...{ name, key, author, route, blockStrategy, blockScope, maxBacklog },
+    ...{ name, key, author, route, shards, blockStrategy, blockScope, maxBacklog },
+    labels: options.label,
     param: await paramFrom(options),
     schedule: await scheduleFrom(client, options, current?.schedule),
     misfirePolicy: options.misfire,
@@ -124,14 +135,18 @@ export async function specFrom(client: Client, options: SpecOptions, current?: J
     alarmChannels: options.alarmChannel,
     alarmEmails: options.alarmEmail,
   });
-  return { ...fields, ...(await workFrom(options, current)) };
+  const workflow = await workflowFrom(client, options, app, current?.workflow);
+  const work = workflow ? { ...NO_WORK, workflow, mapReduce: undefined } : await workFrom(options, current);
+  return { ...fields, ...work, ...mapReduceFrom(options, current?.mapReduce) };
 }
 
-/** A job has a handler or a script, so setting one clears the other. */
+/** A job has a handler, a script or a workflow, so setting one clears the others. */
+const NO_WORK = { handler: "", script: undefined, workflow: undefined };
+
 async function workFrom({ handler, script, language }: SpecOptions, current?: JobSpec): Promise<Partial<JobSpec>> {
   if (script !== undefined)
-    return { handler: "", script: await readScript(script, language, current?.script?.language) };
-  if (!language) return handler === undefined ? {} : { handler, script: undefined };
+    return { ...NO_WORK, script: await readScript(script, language, current?.script?.language) };
+  if (!language) return handler === undefined ? {} : { ...NO_WORK, handler };
   if (current?.script && handler === undefined) return { script: { ...current.script, language } };
   throw usageError("--language is for scripts: give --script too.");
 }

@@ -16,7 +16,7 @@ import { formatDuration } from "../durations.js";
 import { printableLine } from "../printable.js";
 import { details, table } from "../table.js";
 import { formatTime } from "../times.js";
-import { enumWord } from "../values.js";
+import { counted, enumWord } from "../values.js";
 
 /** "job 7 (billing/Send invoices)" */
 export function jobLabel({ id, app, spec }: Job): string {
@@ -46,7 +46,9 @@ function scheduleText({ cron, fixedRate, fixedDelay, onceAt, timeZone }: Partial
   return onceAt ? `at ${formatTime(onceAt, timeZone)}` : cron || "manual";
 }
 
-function workText({ handler = "", script }: Partial<JobSpec> = {}): string {
+function workText({ handler = "", script, workflow, mapReduce }: Partial<JobSpec> = {}): string {
+  if (workflow) return workflow.steps.length ? `workflow of ${counted(workflow.steps.length, "step")}` : "workflow";
+  if (mapReduce) return `${handler} (map-reduce)`;
   return script ? `${enumWord(ScriptLanguage, script.language)} script, version ${script.version}` : handler;
 }
 
@@ -87,6 +89,8 @@ export function jobDetails(job: Job): string {
     "Managed by": enumWord(JobManager, job.managedBy),
     Problem: job.problem,
     Runs: workText(spec),
+    "Items at once": spec.mapReduce?.concurrency,
+    "Tolerated failures": spec.mapReduce?.toleratedFailures,
     Parameter: spec.param,
     Schedule: scheduleText(spec.schedule),
     "Time zone": zone,
@@ -95,7 +99,9 @@ export function jobDetails(job: Job): string {
     Next: nextTime(job),
     "Max lateness": formatDuration(durationMs(spec.maxLateness)),
     Misfire: enumWord(MisfirePolicy, spec.misfirePolicy),
-    Route: enumWord(Route, spec.route),
+    Route: !spec.shards && !spec.workflow && enumWord(Route, spec.route),
+    Shards: spec.shards || undefined,
+    Labels: spec.labels.join(", "),
     "Block strategy": enumWord(BlockStrategy, spec.blockStrategy),
     "Block scope": enumWord(BlockScope, spec.blockScope),
     "Max backlog": spec.maxBacklog,

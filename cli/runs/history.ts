@@ -14,7 +14,7 @@ import { enumChoices, enumValue, listOf, parseId } from "../values.js";
 import { resuming } from "./resume.js";
 import { runNews, runTable } from "./views.js";
 
-interface ScopeOptions {
+export interface ScopeOptions {
   app?: string;
   job?: string;
 }
@@ -26,14 +26,14 @@ interface SpanOptions {
 
 const APP_HELP = "only this app's (default: TICKWHEEL_APP, else all)";
 
-function addScope(command: Command): Command {
+export function addScope(command: Command): Command {
   return command
     .argument("[job]", "the same as --job")
     .option("--job <job>", `only this job's: ${JOB_HELP}`)
     .option("--app <name>", APP_HELP);
 }
 
-async function scopeFrom(
+export async function scopeFrom(
   client: Client,
   { app, job }: ScopeOptions,
   named = job,

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Run } from "../../proto/gen/tickwheel/v1/run.js";
+import { progressText, stepTable } from "../flows/views.js";
 import { REQUEST_ID_HELP } from "../help.js";
 import { remote } from "../remote.js";
 import { parseId } from "../values.js";
@@ -7,16 +8,21 @@ import { addLogOptions, type LogOptions, printLog } from "./log.js";
 import { runDetails, runNews } from "./views.js";
 import { addWaitOptions, awaitFiring, reportFiring, type WaitOptions } from "./wait.js";
 
-function onRun(command: Command, description: string): Command {
+export function onRun(command: Command, description: string): Command {
   return command.description(description).argument("<run>", "the run's id", parseId);
 }
 
 export function defineShow(command: Command): void {
   remote<object, [number]>(
     onRun(command, "Show a run, with its message and the end of its log."),
-    async ({ client, show }, id) => {
+    async ({ client, json, show }, id) => {
       const response = await client.run.getRun({ id });
-      show(response, runDetails(response.run as Run));
+      const run = response.run as Run;
+      const { flow } = run.coordinates && !json ? await client.flow.getFlow({ runId: id }) : {};
+      // Only the latest attempt is what the flow's steps tell of.
+      const latest = flow?.run?.id === id ? flow : undefined;
+      const parts = [runDetails(run, latest && progressText(latest)), stepTable(latest?.steps ?? [])];
+      show(response, parts.filter(Boolean).join("\n\n"));
     },
   );
 }

@@ -1,4 +1,5 @@
-import { Origin, type Run, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { FlowKind, Origin, type Run, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { Stage } from "../../proto/gen/tickwheel/v1/work.js";
 import { formatDuration } from "../durations.js";
 import { printableLine } from "../printable.js";
 import { cellText, details, table } from "../table.js";
@@ -11,17 +12,25 @@ export function stateText({ state, reason, handlerStillRunning }: Run): string {
   return enumWord(RunState, state) + (notes.length > 0 ? ` (${notes.join(", ")})` : "");
 }
 
-function took({ startedAt, endedAt }: Run): string {
+export function took({ startedAt, endedAt }: Run): string {
   return startedAt && endedAt ? formatDuration(Math.max(0, Date.parse(endedAt) - Date.parse(startedAt))) : "";
 }
 
-function jobText({ app, jobId, jobName }: Run): string {
+export function jobText({ app, jobId, jobName }: Run): string {
   return `${app}/${jobName || `deleted job ${jobId}`}`;
 }
 
 /** The index counts from 0, as the handler sees it. */
 function shardText({ shardIndex, shardTotal }: Run): string {
   return shardTotal > 1 ? `${shardIndex}/${shardTotal}` : "";
+}
+
+/** "run 12, step load" */
+function partText({ partOf }: Run): string {
+  if (!partOf) return "";
+  const { runId, step, stage, index } = partOf;
+  const which = stage === Stage.MAP ? `item ${index}` : enumWord(Stage, stage) || `time ${index}`;
+  return `run ${runId}, ${step ? `step ${step}` : which}`;
 }
 
 function messageText({ message, missed }: Run): string {
@@ -65,7 +74,7 @@ function indented(text: string): string {
   return `  ${text.trimEnd().replaceAll("\n", "\n  ")}`;
 }
 
-export function runDetails(run: Run): string {
+export function runDetails(run: Run, progress?: string): string {
   const cause = { [Origin.PARENT]: "firing", [Origin.RERUN]: "of run" }[run.origin as string];
   const facts = details({
     Id: run.id,
@@ -73,6 +82,9 @@ export function runDetails(run: Run): string {
     State: stateText(run),
     Firing: run.firingId,
     Origin: enumWord(Origin, run.origin) + (cause ? ` ${cause} ${run.originId}` : ""),
+    "Part of": partText(run),
+    Coordinates: enumWord(FlowKind, run.coordinates),
+    Progress: progress,
     Shard: shardText(run),
     Attempt: run.attempt,
     Parameter: run.param,
@@ -85,6 +97,10 @@ export function runDetails(run: Run): string {
     Took: took(run),
     "Late result": run.lateResult && `${enumWord(RunState, run.lateResult.state)} ${run.lateResult.message}`,
   });
-  const texts = Object.entries({ Message: messageText(run), "End of the log": run.logTail }).filter(([, text]) => text);
+  const texts = Object.entries({
+    Message: messageText(run),
+    Output: run.output ?? "",
+    "End of the log": run.logTail,
+  }).filter(([, text]) => text);
   return [facts, ...texts.map(([label, text]) => `${label}:\n${indented(text)}`)].join("\n\n");
 }

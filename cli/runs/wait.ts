@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { defineErrors } from "../../proto/errors.js";
 import { type Run, RunState, type WatchFiringResponse } from "../../proto/gen/tickwheel/v1/run.js";
+import { FlowFollower } from "../flows/follow.js";
 import type { Remote } from "../remote.js";
 import { printLog } from "./log.js";
 import { resuming } from "./resume.js";
@@ -25,23 +26,29 @@ export function addWaitOptions(command: Command): Command {
 }
 
 /** Says that a firing has been made and, if asked, how it ends. */
-export async function reportFiring(context: Remote<WaitOptions>, response: { run?: Run }): Promise<void> {
-  const { id } = response.run as Run;
-  if (context.options.wait || context.options.follow) return awaitFiring(context, id);
-  context.show(response, `Triggered run ${id}. Follow it with "tickwheel run logs ${id} -f".`);
+export async function reportFiring(
+  context: Remote<WaitOptions>,
+  response: { run?: Run },
+  news = (id: number): string => `Triggered run ${id}. Follow it with "tickwheel run wait ${id} -f".`,
+): Promise<void> {
+  const { id, attempt } = response.run as Run;
+  if (context.options.wait || context.options.follow) return awaitFiring(context, id, attempt);
+  context.show(response, news(id));
 }
 
 /** With `--json`, only each shard's last attempt is printed. Throws unless all of those succeeded. */
-export async function awaitFiring(context: Remote<WaitOptions>, runId: number): Promise<void> {
+export async function awaitFiring(context: Remote<WaitOptions>, runId: number, fromAttempt = 1): Promise<void> {
   const { client, json, options, show } = context;
   const lastAttempts = new Map<number, WatchFiringResponse>();
   const told = new Map<number, string>();
   const logged = new Set<number>();
+  const flows = new FlowFollower(context);
   for await (const response of resuming(() => client.run.watchFiring({ runId }))) {
     const run = response.run as Run;
     if (run.attempt >= (lastAttempts.get(run.shardIndex)?.run?.attempt ?? 0))
       lastAttempts.set(run.shardIndex, response);
-    if (json) continue;
+    // The attempts before a resume are no news.
+    if (json || run.attempt < fromAttempt) continue;
     const news = runNews(run);
     const running = run.state === RunState.RUNNING;
     const tell = (): void => {
@@ -49,9 +56,9 @@ export async function awaitFiring(context: Remote<WaitOptions>, runId: number): 
       told.set(run.id, news);
     };
     if (running) tell();
-    if (options.follow && (running || run.startedAt) && !logged.has(run.id)) {
+    if ((run.coordinates || (options.follow && (running || run.startedAt))) && !logged.has(run.id)) {
       logged.add(run.id);
-      await printLog(context, run.id, { follow: true });
+      await (run.coordinates ? flows.follow(run.id) : printLog(context, run.id, { follow: true }));
     }
     tell();
   }

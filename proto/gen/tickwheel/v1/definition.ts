@@ -95,9 +95,17 @@ export interface JobDefinition {
 export interface StepDefinition {
   /** Default: the key or the name in `job`. */
   name: string;
-  job: JobReference | undefined;
-  param?: string | undefined;
+  job:
+    | JobReference
+    | undefined;
+  /** Replaces the job's parameter, even when empty. */
+  param?:
+    | string
+    | undefined;
+  /** Its parents, by their names. */
   after: Edge[];
+  /** Leaves the parameter of the step of this name as it is, like `JobDefinition.keep_param`. */
+  keepParam: boolean;
 }
 
 /** A job, by one of `key`, `name` and `id`. */
@@ -292,7 +300,7 @@ export const JobDefinition: MessageFns<JobDefinition> = {
 };
 
 function createBaseStepDefinition(): StepDefinition {
-  return { name: "", job: undefined, param: undefined, after: [] };
+  return { name: "", job: undefined, param: undefined, after: [], keepParam: false };
 }
 
 export const StepDefinition: MessageFns<StepDefinition> = {
@@ -308,6 +316,9 @@ export const StepDefinition: MessageFns<StepDefinition> = {
     }
     for (const v of message.after) {
       Edge.encode(v!, writer.uint32(34).fork()).join();
+    }
+    if (message.keepParam !== false) {
+      writer.uint32(40).bool(message.keepParam);
     }
     return writer;
   },
@@ -357,6 +368,14 @@ export const StepDefinition: MessageFns<StepDefinition> = {
             message.after.push(Edge.decode(reader, reader.uint32()));
             continue;
           }
+          case 5: {
+            if (tag !== 40) {
+              break;
+            }
+
+            message.keepParam = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -378,6 +397,7 @@ export const StepDefinition: MessageFns<StepDefinition> = {
     message.job = (object.job !== undefined && object.job !== null) ? JobReference.fromPartial(object.job) : undefined;
     message.param = object.param ?? undefined;
     message.after = object.after?.map((e) => Edge.fromPartial(e)) || [];
+    message.keepParam = object.keepParam ?? false;
     return message;
   },
 };

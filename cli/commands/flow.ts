@@ -1,0 +1,15 @@
+import type { Command } from "commander";
+import { defineFlowVerbs } from "../flows/control.js";
+import { examples } from "../help.js";
+
+export function define(flow: Command): void {
+  flow.description('Follow, cancel and resume the runs of workflows and map-reduce jobs, which "job create" makes.');
+  defineFlowVerbs(flow);
+  examples(
+    flow,
+    'job create billing/nightly --step extract --step "load after extract" --step "page after load on failure"',
+    "job trigger billing/nightly --wait",
+    "flow show 42",
+    "flow resume 42 --wait",
+  );
+}
