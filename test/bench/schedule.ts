@@ -7,7 +7,14 @@ import { Child, type ServeProcess, startServe, temporaryFolder } from "../suppor
 import type { ExecutorPlan, Tally } from "./executor.js";
 import { timeQueries } from "./history.js";
 import { builtFile, profiled, quantileOfCounts, report, usageOf } from "./measure.js";
-import { createApps, makeCertificates, type ScheduleOptions, storeSchedule } from "./set-up.js";
+import {
+  createApps,
+  createCalendar,
+  labelsOf,
+  makeCertificates,
+  type ScheduleOptions,
+  storeSchedule,
+} from "./set-up.js";
 import type { Site } from "./site.js";
 
 /** Puts a known schedule on real processes, and counts at the executor what starts. False if it was not held. */
@@ -24,24 +31,27 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
   const serve = (...more: string[]): Promise<ServeProcess> =>
     startServe({ database: site, args: [...args, ...more], env });
   let admin = await serve();
-  const apps = await createApps((await admin.login(tls?.client)).client, options);
+  let { client } = await admin.login(tls?.client);
+  const apps = await createApps(client, options);
+  if (options.calendar) await createCalendar(client);
   await admin.stop();
   const route = routeFromJSON(`ROUTE_${options.route.toUpperCase()}`);
   const slots = Math.ceil(seconds / every);
   const start = await storeSchedule(site, options, route, slots);
   const end = start + (slots - 1) * every * SECOND;
   admin = await serve();
-  let { client } = await admin.login(tls?.client);
+  ({ client } = await admin.login(tls?.client));
   // The first admin keeps the low partitions, and so the first apps.
   const relay = options.forwarded ? await serve() : undefined;
 
-  const shards = route === Route.SHARDING_BROADCAST ? options.executors : 1;
+  const shards = options.shards || (route === Route.SHARDING_BROADCAST && !options.labels ? options.executors : 1);
   const executors = apps.flatMap(({ app, token }) =>
     Array.from({ length: options.executors }, (_, n) => ({
       admin: (relay ?? admin).grpcAddress,
       app,
       token,
       name: `bench-${n}`,
+      labels: labelsOf(options, n),
       tls: tls?.client,
       dataDir: temporaryFolder(),
     })),

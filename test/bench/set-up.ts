@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import type { Client } from "../../proto/client.js";
 import { blockStrategyFromJSON, type Route } from "../../proto/gen/tickwheel/v1/job.js";
-import { SECOND, toTimestamp } from "../../proto/time.js";
+import { DAY, SECOND, toTimestamp } from "../../proto/time.js";
 import type { TlsFiles } from "../../proto/tls.js";
 import { openDatabase } from "../../sql/database.js";
 import { runCli, temporaryFolder } from "../support/processes.js";
@@ -21,6 +21,9 @@ export interface ScheduleOptions {
   handler: "plain" | "logging" | "failing" | "slow";
   hold: number;
   route: string;
+  shards: number;
+  labels?: boolean;
+  calendar?: boolean;
   block: string;
   retries: number;
   storedJobs: number;
@@ -32,6 +35,21 @@ export interface ScheduleOptions {
   restart?: boolean;
   retention?: string;
   profile?: string;
+}
+
+const CALENDAR = "holidays";
+
+/** Of an app's executor or job with this number. Each executor has a zone of its own. */
+export function labelsOf({ labels, executors }: ScheduleOptions, n: number): string[] {
+  return labels ? ["pool=bench", `zone=${n % executors}`] : [];
+}
+
+/** Every tenth day from next week on, so that no time of the benchmark is dropped. */
+export async function createCalendar(client: Client): Promise<void> {
+  const excluded = Array.from({ length: 365 }, (_, n) => ({
+    date: new Date(Date.now() + (7 + 10 * n) * DAY).toISOString().slice(0, 10),
+  }));
+  await client.calendar.createCalendar({ name: CALENDAR, spec: { excluded } });
 }
 
 /** Gives the first scheduled time, which leaves room for the processes to start. */
@@ -49,11 +67,14 @@ export async function storeSchedule(
   const lead = 9 * SECOND + jobs / 10 + options.executors * apps * 10;
   const start = Math.ceil((Date.now() + lead) / (every * SECOND)) * every * SECOND;
   const endAt = toTimestamp(start + (slots - 1) * every * SECOND);
+  const calendar = options.calendar ? CALENDAR : "";
   await storeJobs(database, jobs, apps, (n) => ({
     handler: options.handler,
     param: String(n),
-    schedule: { cron: `0/${every} * * * * ?`, startAt: toTimestamp(start), endAt },
+    schedule: { cron: `0/${every} * * * * ?`, startAt: toTimestamp(start), endAt, calendar },
     route,
+    shards: options.shards,
+    labels: labelsOf(options, Math.floor(n / apps)),
     blockStrategy: blockStrategyFromJSON(`BLOCK_STRATEGY_${options.block.toUpperCase()}`),
     retry: { count: options.retries },
     childJobIds: firstChild ? [firstChild + n] : [],
