@@ -2,10 +2,13 @@ import fc from "fast-check";
 import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DATABASE_KINDS, hasDatabase, type ScratchDatabase, scratchDatabase } from "../test/support/databases.js";
+import { findSpecListing } from "./alarm-channels.js";
 import { deleteMany, insertMany, updateMany } from "./batch.js";
 import { type Database, openDatabase } from "./database.js";
 import { Duplicate } from "./errors.js";
+import { insertSerial } from "./serial.js";
 import { readSetting, settleSetting, writeSetting } from "./settings.js";
+import { containsInAnyCase } from "./text-search.js";
 
 const detail = (run_id: number, message: string, param: string | null = null) => ({
   run_id,
@@ -37,7 +40,7 @@ describe.for(DATABASE_KINDS)("%s", (kind) => {
     test("any text comes back as it was inserted or updated in a batch", async () => {
       const text = fc.oneof(
         fc.string({ unit: "grapheme" }),
-        fc.constantFrom("?", "'", '\\"', "null", "12", "[1]", "a ", "😀\n"),
+        fc.constantFrom("?", "'", '\\"', "null", "12", "[1]", "a ", "😀\n", "\\", "$1", "{a,NULL}"),
       );
       const values = fc.tuple(text, fc.option(text), text, fc.option(text));
       await fc.assert(
@@ -76,6 +79,69 @@ describe.for(DATABASE_KINDS)("%s", (kind) => {
       expect(await details()).toEqual([{ ...row, missed_count: 4 }]);
       await expect(insertMany(database, "run_detail", [row])).rejects.toThrow(Duplicate);
       await database.db.deleteFrom("run_detail").execute();
+    });
+
+    test.runIf(kind !== "sqlite")("NUL is kept, and so is whatever stands in for it", async () => {
+      const texts = ["a\0b", "\uFDD00", "\uFDD0\0\uFDD01"];
+      const rows = texts.map((text, index) => detail(index + 1, text));
+      await insertMany(database, "run_detail", rows);
+      expect(await details()).toEqual(rows);
+      for (const row of rows) {
+        expect(await database.db.deleteFrom("run_detail").where("message", "=", row.message).execute()).toEqual([
+          { numDeletedRows: 1n },
+        ]);
+      }
+    });
+
+    test("rows of one batch that share a key are merged in their order", async () => {
+      const rows = ["a", "b", "c"].map((text, index) => ({
+        ...detail(1, text, text),
+        missed_count: 2,
+        missed_last_at: 9 - index,
+      }));
+      await insertMany(database, "run_detail", rows, {
+        key: ["run_id"],
+        merge: { message: "replace", missed_count: "add", missed_last_at: "max" },
+      });
+      expect(await details()).toEqual([{ ...rows[0], message: "c", missed_count: 6 }]);
+      await database.db.deleteFrom("run_detail").execute();
+    });
+
+    test("an update finds its rows in any order, and adds none", async () => {
+      await insertMany(database, "run_detail", [detail(2, "two"), detail(10, "ten"), detail(2 ** 40, "far")]);
+      await updateMany(database, "run_detail", "run_id", [detail(2 ** 40, "c"), detail(5, "b"), detail(2, "a")]);
+      expect(await details()).toEqual([detail(2, "a"), detail(10, "ten"), detail(2 ** 40, "c")]);
+      await database.db.deleteFrom("run_detail").execute();
+    });
+
+    test("keys differ by letter case and accent, and sort by their bytes", async () => {
+      const names = ["k-B", "k-_", "k-a", "k-b", "k-z", "k-ä", "k-账"];
+      for (const name of names.toReversed()) await settleSetting(database, name, "Ärger %");
+      const query = database.db.selectFrom("setting").select("name").where("name", "in", names).orderBy("name");
+      const found = await query.where(containsInAnyCase(database, "value", "ÄRGER %")).execute();
+      expect(found.map(({ name }) => name)).toEqual(names);
+    });
+
+    test("serial ids go on above one that was given, and any number can be looked for", async () => {
+      const row = { job_id: 1, origin: 1, origin_id: 1 };
+      for (const id of [50, 20]) expect(await insertSerial(database, "job_inbox", { ...row, id })).toBe(id);
+      expect(await insertSerial(database, "job_inbox", row)).toBe(51);
+      expect(
+        await database.db
+          .selectFrom("job_inbox")
+          .select("id")
+          .where("origin", "=", 2 ** 50)
+          .execute(),
+      ).toEqual([]);
+    });
+
+    test("a search in a spec's list passes over its other members, whatever they hold", async () => {
+      const spec = (alarmChannels: string[]) =>
+        JSON.stringify({ param: '\0\\u "ops"', alarmEmails: ["ops"], alarmChannels });
+      const app = { version: 1, created_at: 0, updated_at: 0 };
+      await insertSerial(database, "app", { ...app, name: "other", spec: spec(["ops2"]) });
+      await insertSerial(database, "app", { ...app, name: "user", spec: spec(["a", "ops"]) });
+      expect(await findSpecListing(database, "app", "alarmChannels", '"ops"')).toMatchObject({ name: "user" });
     });
 
     test("a transaction is unseen until it commits, and leaves nothing when it throws", async () => {

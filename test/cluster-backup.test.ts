@@ -95,4 +95,18 @@ describe("backup and restore", { timeout: 120_000 }, () => {
       });
     },
   );
+
+  it.skipIf(!hasDatabase("postgres") || !available("pg_dump", onPath("pg_dump")))(
+    "restores a dump of PostgreSQL",
+    async () => {
+      const [source, target] = [await scratchDatabase("postgres"), await scratchDatabase("postgres")];
+      onTestFinished(async () => void (await Promise.all([source.drop(), target.drop()])));
+      await expectRestored({ database: source }, async () => {
+        const dump = await outcomeOf(new Child("pg_dump", ["--no-owner", `${source.url}`]));
+        const restore = new Child("psql", ["-v", "ON_ERROR_STOP=1", `${target.url}`], { input: dump.stdout });
+        expect([dump.code, await restore.exited]).toEqual([0, 0]);
+        return { database: target };
+      });
+    },
+  );
 });

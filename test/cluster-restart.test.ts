@@ -6,7 +6,7 @@ import { playRound, untilCaughtUp } from "./chaos/round.js";
 import { timeAfter } from "./chaos/workload.js";
 import { hasDatabase, scratchDatabase } from "./support/databases.js";
 
-describe.concurrent.each(["sqlite", "mariadb"] as const)("a lone admin on %s", (kind) => {
+describe.concurrent.each(["sqlite", "mariadb", "postgres"] as const)("a lone admin on %s", (kind) => {
   it.skipIf(!hasDatabase(kind))(
     "starts every scheduled time exactly once, however often it is killed",
     async ({ onTestFinished }) => {

@@ -1,4 +1,4 @@
-// Three real admins on a MariaDB of their own. How long each step takes is measured by `npm run chaos`.
+// Three real admins on a database server of their own. How long each step takes is measured by `npm run chaos`.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -6,6 +6,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished }
 import { MARIADBD } from "./chaos/site/mariadb.js";
 import { type AdminHost, APPS, Site } from "./chaos/site/site.js";
 import { available, onPath } from "./support/outside.js";
+import { POSTGRES_BIN } from "./support/own-postgres.js";
 import { Child, freePort, runCli, startExecutor, startServe, temporaryFolder } from "./support/processes.js";
 
 const eventually = <T>(look: () => T) => expect.poll(look, { timeout: 40_000, interval: 200 });
@@ -15,7 +16,13 @@ async function readiness(httpUrl: string) {
   return `${response.status} ${await response.text()}`;
 }
 
-describe.skipIf(!available("mariadbd", MARIADBD))("a cluster", { timeout: 120_000 }, () => {
+const SERVERS = (["mariadb", "postgres"] as const).filter((server) =>
+  available(server, server === "mariadb" ? MARIADBD : POSTGRES_BIN),
+);
+
+describe.skipIf(!SERVERS.length).for(SERVERS)("a cluster on %s", { timeout: 120_000 }, (server) => {
+  // What does not touch the database is tested on one.
+  const once = it.runIf(server === SERVERS[0]);
   let site: Site;
   const serve = (index: number) => (site.admins[index] as AdminHost).member.life.child;
   const clientOf = (index: number) => serve(index).client({ authorization: `Bearer ${site.token}` });
@@ -37,7 +44,7 @@ describe.skipIf(!available("mariadbd", MARIADBD))("a cluster", { timeout: 120_00
   }
 
   beforeAll(async () => {
-    site = new Site({ admins: 3, executors: 1, httpExecutors: 0, leaseMs: 30_000 });
+    site = new Site({ server, admins: 3, executors: 1, httpExecutors: 0, leaseMs: 30_000 });
     await site.start();
   }, 120_000);
   beforeEach(allReady, 120_000);
@@ -60,7 +67,7 @@ describe.skipIf(!available("mariadbd", MARIADBD))("a cluster", { timeout: 120_00
     await expectServedBy(2);
   });
 
-  it("dials another admin anew when the connection to it has gone dead without a word", async () => {
+  once("dials another admin anew when the connection to it has gone dead without a word", async () => {
     for (const { fromPeers } of site.admins) fromPeers.halfOpen("server");
     for (const index of site.admins.keys()) {
       const { job } = clientOf(index);
@@ -80,7 +87,7 @@ describe.skipIf(!available("mariadbd", MARIADBD))("a cluster", { timeout: 120_00
     await allReady();
   });
 
-  it("names an advertised address that leads nowhere", async () => {
+  once("names an advertised address that leads nowhere", async () => {
     const nowhere = `127.0.0.1:${await freePort()}`;
     const stray = await startServe({ database: site.database, args: ["--advertise", nowhere] });
     onTestFinished(async () => void (await stray.stop()));
@@ -91,7 +98,7 @@ describe.skipIf(!available("mariadbd", MARIADBD))("a cluster", { timeout: 120_00
     await allReady();
   });
 
-  it.skipIf(!available("nginx", onPath("nginx")))("keeps an idle stream open behind nginx", async () => {
+  once.skipIf(!available("nginx", onPath("nginx")))("keeps an idle stream open behind nginx", async () => {
     const [folder, port] = [temporaryFolder(), await freePort()];
     const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
     writeFileSync(

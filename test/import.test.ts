@@ -13,7 +13,7 @@ const PATIENCE = { timeout: 60_000 };
 afterAll(stopProcesses);
 
 describe.skipIf(!hasDatabase("mariadb"))("tickwheel import xxl-job", { timeout: 180_000 }, () => {
-  test.each(["sqlite", "mariadb"] as const)("cuts over to an admin that is running on %s", async (kind) => {
+  test.each(["sqlite", "mariadb", "postgres"] as const)("cuts over to an admin that is running on %s", async (kind) => {
     const [old, database, executor] = await Promise.all([xxlJobDatabase("2.3"), scratchDatabase(kind), mockExecutor()]);
     onTestFinished(async () => void (await Promise.all([old.drop(), database.drop()])), 60_000);
     await old.group(3, "billing", { address_type: 1, address_list: executor.address });

@@ -128,7 +128,7 @@ describe.skipIf(!available("Node 24 (TICKWHEEL_TEST_NODE24)", node24))("outside 
     }, INSTALL_LIMIT_MS);
 
     test("brings no database driver, HTTP server or admin", () => {
-      const paths = ["mysql2", "libsql", "kysely", "fastify", "tickwheel", "@tickwheel/executor/dist/admin"];
+      const paths = ["mysql2", "pg", "libsql", "kysely", "fastify", "tickwheel", "@tickwheel/executor/dist/admin"];
       expect(paths.filter((path) => existsSync(join(project, "node_modules", path)))).toEqual([]);
     });
 

@@ -33,7 +33,9 @@ export function define(command: Command): void {
 async function backUp(target: string, { data, database }: { data: string; database?: string }): Promise<void> {
   const folder = resolve(target);
   if (database)
-    throw usageError('This copies SQLite only: back MySQL or MariaDB up with "mysqldump --single-transaction".');
+    throw usageError(
+      'This copies SQLite only: back PostgreSQL up with "pg_dump", and MySQL or MariaDB with "mysqldump --single-transaction".',
+    );
   if (!existsSync(join(data, DATABASE)))
     throw usageError(`There is no database in ${resolve(data)}: give the --data that "serve" has.`);
   if (existsSync(folder))

@@ -7,9 +7,12 @@ interface Rule {
   severity: Finding["severity"];
   harm: string;
   safe: string;
+  reason?: string;
 }
 
 const LOSES_COMMITS = "a crash can lose commits, and runs can then be repeated or lost";
+const CORRUPTS = "a crash can corrupt tables unless the storage writes whole pages atomically";
+const isOff = (value: string): boolean => value === "off";
 
 const RULES: Rule[] = [
   {
@@ -38,19 +41,37 @@ const RULES: Rule[] = [
     setting: "innodb_doublewrite",
     unsafe: (value) => value !== "ON" && value !== "DETECT_AND_RECOVER",
     severity: "warning",
-    harm: "a crash can corrupt tables unless the storage writes whole pages atomically",
+    harm: CORRUPTS,
     safe: "ON",
+  },
+  { setting: "fsync", unsafe: isOff, severity: "problem", harm: LOSES_COMMITS, safe: "on" },
+  { setting: "synchronous_commit", unsafe: isOff, severity: "problem", harm: LOSES_COMMITS, safe: "on" },
+  {
+    setting: "synchronous_commit",
+    unsafe: (value, all) => value === "local" && Boolean(all.get("synchronous_standby_names")),
+    severity: "problem",
+    harm: "commits do not wait for the standby, so a failover can lose them",
+    safe: "on",
+  },
+  { setting: "full_page_writes", unsafe: isOff, severity: "warning", harm: CORRUPTS, safe: "on" },
+  {
+    setting: "autovacuum",
+    unsafe: isOff,
+    severity: "warning",
+    harm: "the room of deleted runs is never used again, and queries grow slower",
+    safe: "on",
+    reason: "DATABASE_NOT_VACUUMED",
   },
 ];
 
 export function checkDatabase(settings: DatabaseSetting[]): Check {
   const all = new Map(settings.map(({ name, value }) => [name, value]));
-  const findings = RULES.flatMap(({ setting, unsafe, severity, harm, safe }): Finding | [] => {
+  const findings = RULES.flatMap(({ setting, unsafe, severity, harm, safe, reason }): Finding | [] => {
     const value = all.get(setting);
     if (value === undefined || !unsafe(value, all)) return [];
     return {
       severity,
-      reason: "DATABASE_NOT_DURABLE",
+      reason: reason ?? "DATABASE_NOT_DURABLE",
       subject: setting,
       message: `The database has ${setting}=${value}: ${harm}.`,
       fix: `Set ${setting}=${safe} in the database server's configuration, and restart it.`,

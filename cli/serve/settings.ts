@@ -69,7 +69,7 @@ const parsePort = wholeNumber(0, 65_535);
 export function storageSettings(): Option[] {
   return [
     setting("--data <dir>", "folder for SQLite and the generated secret").default("tickwheel-data"),
-    setting("--database <url>", "mysql://user:password@host:3306/name, in place of SQLite"),
+    setting("--database <url>", "mysql://user:password@host:3306/name or postgres://…, in place of SQLite"),
   ];
 }
 

@@ -6,7 +6,7 @@ import { prepareSite, type Site } from "./site.js";
 
 const program = new Command("npm run bench --").option(
   "--database <url>",
-  "a MySQL or MariaDB server, such as mysql://root@127.0.0.1:3306 (default: SQLite)",
+  "a MySQL, MariaDB or PostgreSQL server, such as mysql://root@127.0.0.1:3306 (default: SQLite)",
 );
 
 function action<Options>(

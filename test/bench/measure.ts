@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { childrenOf, statOf } from "../support/process-family.js";
 
 export interface Usage {
   cpuMs: number;
@@ -10,12 +11,13 @@ export interface Usage {
 /** From Linux's /proc; NaN elsewhere, and for a process that is not on this machine. */
 export function usageOf(pid: number | undefined): Usage {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+    // With its children, living or ended, since PostgreSQL has one for each connection.
+    const ticks = [pid, ...childrenOf(pid)].flatMap((each) => statOf(each).slice(11, 15));
     const status = readFileSync(`/proc/${pid}/status`, "utf8");
     const megabytes = (name: string): number =>
       Math.round(Number(new RegExp(`${name}:\\s*(\\d+)`).exec(status)?.[1]) / 1024);
     return {
-      cpuMs: (Number(stat[11]) + Number(stat[12])) * 10,
+      cpuMs: ticks.reduce((sum, each) => sum + Number(each), 0) * 10,
       rssMb: megabytes("VmRSS"),
       peakRssMb: megabytes("VmHWM"),
     };

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { createConnection } from "mysql2/promise";
-import { type ScratchDatabase, scratchDatabase } from "../support/databases.js";
+import { askServer, isPostgres, type ScratchDatabase, scratchDatabase } from "../support/databases.js";
 
 /** A database of the benchmark's own, on SQLite or on the given server. */
 export interface Site extends ScratchDatabase {
@@ -10,8 +9,25 @@ export interface Site extends ScratchDatabase {
   storedBytes(): Promise<number>;
 }
 
+const QUESTIONS = {
+  mariadb: {
+    durable: "select @@innodb_flush_log_at_trx_commit = 1",
+    pidFile: "select @@pid_file",
+    size: [
+      "analyze table run, run_detail, job_minute",
+      "select sum(data_length + index_length) from information_schema.tables where table_schema = database()",
+    ],
+  },
+  postgres: {
+    durable: "select (current_setting('fsync') = 'on' and current_setting('synchronous_commit') <> 'off')::int",
+    pidFile: "select current_setting('data_directory') || '/postmaster.pid'",
+    size: ["select sum(pg_total_relation_size(relid)) from pg_stat_user_tables"],
+  },
+};
+
 export async function prepareSite(server: string | undefined): Promise<Site> {
-  const scratch = await scratchDatabase(server ? "mariadb" : "sqlite", server);
+  const kind = server && isPostgres(server) ? "postgres" : "mariadb";
+  const scratch = await scratchDatabase(server ? kind : "sqlite", server);
   const { url, directory } = scratch;
   if (!url) {
     const storedBytes = async (): Promise<number> =>
@@ -20,25 +36,13 @@ export async function prepareSite(server: string | undefined): Promise<Site> {
         .reduce((sum, name) => sum + statSync(join(directory, name)).size, 0);
     return { ...scratch, storedBytes };
   }
-  const ask = async (...statements: string[]): Promise<string> => {
-    const connection = await createConnection({ uri: url, rowsAsArray: true });
-    let rows: unknown;
-    for (const statement of statements) [rows] = await connection.query(statement);
-    await connection.end();
-    return String((rows as unknown[][])[0]?.[0]);
-  };
-  if ((await ask("select @@innodb_flush_log_at_trx_commit")) !== "1")
-    throw new Error("The server's commits are not durable.");
+  const { durable, pidFile, size } = QUESTIONS[kind];
+  if ((await askServer(url, durable)) !== "1") throw new Error("The server's commits are not durable.");
   let serverPid: number | undefined;
   try {
-    serverPid = Number(readFileSync(await ask("select @@pid_file"), "utf8"));
+    serverPid = Number.parseInt(readFileSync(await askServer(url, pidFile), "utf8"), 10);
   } catch {
     // It runs elsewhere.
   }
-  const size = "select sum(data_length + index_length) from information_schema.tables where table_schema = database()";
-  return {
-    ...scratch,
-    serverPid,
-    storedBytes: async () => Number(await ask("analyze table run, run_detail, job_minute", size)),
-  };
+  return { ...scratch, serverPid, storedBytes: async () => Number(await askServer(url, ...size)) };
 }

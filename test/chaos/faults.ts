@@ -81,7 +81,7 @@ async function atStatement(wire: Wire, statement: RegExp, strike: (line: Line) =
   return outcome ? outcome.done : false;
 }
 
-const [LOCKING, COMMIT] = [/partition_lock.*for update/, /commit$/];
+const [LOCKING, COMMIT] = [/partition_lock.*for update/, /commit\0?$/];
 const freezeInTransaction: Injection<AdminHost> = ({ member, toDatabase }, ms) =>
   atStatement(toDatabase, LOCKING, () => freeze(member, ms));
 const killDatabase: Injection<Site> = async (site, ms) => site.databaseServer?.restart("SIGKILL", ms);

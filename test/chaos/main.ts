@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { MINUTE, SECOND } from "../../proto/time.js";
 import { FAULTS, type Fault, type FaultName } from "./faults.js";
 import { endings, lateness, tally } from "./figures.js";
@@ -10,12 +10,14 @@ import { planFaults } from "./plan.js";
 import { Random } from "./random.js";
 import { playRound, strike } from "./round.js";
 import { OWN_MOUNTS } from "./site/disk.js";
+import { SERVERS } from "./site/site.js";
 import { LIBFAKETIME } from "./site/wall-clock.js";
 
 const ALL = Object.keys(FAULTS) as FaultName[];
 const program = new Command("npm run chaos --")
-  .description("Runs jobs on three admins and a MariaDB of its own, injects faults, and checks every promise.")
+  .description("Runs jobs on three admins and a database of its own, injects faults, and checks every promise.")
   .option("--seed <text>", "the same seed gives the same faults", randomBytes(4).toString("hex"))
+  .addOption(new Option("--database <server>").choices(Object.keys(SERVERS)).default("mariadb"))
   .option("--minutes <number>", "how long faults are injected; SIGUSR2 cuts it short", Number, 10)
   .option("--rate <number>", "quick jobs, each of which fires every second", Number, 500)
   .option("--gap <seconds>", "the mean time between two faults", Number, 2)
@@ -25,6 +27,7 @@ const program = new Command("npm run chaos --")
   .parse();
 const options = program.opts<{
   seed: string;
+  database: keyof typeof SERVERS;
   minutes: number;
   rate: number;
   gap: number;
@@ -52,6 +55,7 @@ if (leftOut.length) console.error(`Left out, for want of libfaketime or the righ
 
 const { seed, rate, logs } = options;
 const site = {
+  server: options.database,
   admins: 3,
   executors: 3,
   httpExecutors: 2,

@@ -23,6 +23,7 @@ export type Environment = Record<string, string | undefined>;
 export interface ProcessOptions {
   env?: Environment;
   cwd?: string;
+  uid?: number;
   /** Written to standard input, which is then closed. */
   input?: string | Buffer;
 }
@@ -31,7 +32,7 @@ const living = new Set<Child>();
 let home: string | undefined;
 
 process.on("exit", () => {
-  for (const child of living) child.process.kill("SIGKILL");
+  for (const child of living) child.signal("SIGKILL");
   if (home) rmSync(home, { recursive: true, force: true });
 });
 
@@ -50,11 +51,11 @@ export class Child {
   stderr = "";
   readonly #events = new EventEmitter().setMaxListeners(0);
 
-  constructor(program: string, args: string[], { env, cwd, input }: ProcessOptions = {}) {
+  constructor(program: string, args: string[], { env, cwd, uid, input }: ProcessOptions = {}) {
     const inherited = Object.entries(process.env).filter(([name]) => !/^TICKWHEEL_|^npm_|_proxy$/i.test(name));
     const own = temporaryFolder();
     const isolated = { ...Object.fromEntries(inherited), XDG_CONFIG_HOME: own, XDG_STATE_HOME: own };
-    this.process = spawn(program, args, { cwd, env: { ...isolated, ...env } });
+    this.process = spawn(program, args, { cwd, uid, env: { ...isolated, ...env } });
     this.process.stdin.on("error", () => {}).end(input);
     for (const stream of ["stdout", "stderr"] as const) {
       this.process[stream].setEncoding("utf8").on("data", (text: string) => {
@@ -84,8 +85,12 @@ export class Child {
     }
   }
 
-  stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
+  signal(signal: NodeJS.Signals): void {
     this.process.kill(signal);
+  }
+
+  stop(signal: NodeJS.Signals = "SIGTERM"): Promise<number | null> {
+    this.signal(signal);
     return this.exited;
   }
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-import { createConnection } from "mysql2/promise";
+import { askServer } from "../../support/databases.js";
 import { Child, freePort, outcomeOf, temporaryFolder } from "../../support/processes.js";
 import type { Disk } from "./disk.js";
 import { Member } from "./member.js";
@@ -9,13 +9,13 @@ import type { WallClock } from "./wall-clock.js";
 
 export const MARIADBD = ["/usr/sbin/mariadbd", "/usr/bin/mariadbd"].find(existsSync);
 
-export interface Mariadb {
+export interface OwnDatabase {
   member: Member;
   url: string;
 }
 
 /** A server of the round's own, with the default durability, which the round may kill, freeze and fill. */
-export async function startMariadb(disk: Disk, clock: WallClock): Promise<Mariadb> {
+export async function startMariadb(disk: Disk, clock: WallClock): Promise<OwnDatabase> {
   const port = await freePort();
   const common = ["--no-defaults", `--user=${userInfo().username}`, `--datadir=${join(disk.folder, "data")}`];
   // A server that starts deletes the temporary tables that it finds, also those of another server.
@@ -31,7 +31,6 @@ export async function startMariadb(disk: Disk, clock: WallClock): Promise<Mariad
   });
   await member.start();
   const server = `mysql://root@127.0.0.1:${port}`;
-  const connection = await createConnection(server);
-  await connection.query("create database tickwheel").finally(() => connection.end());
+  await askServer(server, "create database tickwheel");
   return { member, url: `${server}/tickwheel` };
 }

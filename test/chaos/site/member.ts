@@ -61,7 +61,7 @@ export class Member<C extends Child = Child> {
   }
 
   signal(signal: NodeJS.Signals): void {
-    this.life.child.process.kill(signal);
+    this.life.child.signal(signal);
   }
 
   async stop(signal: NodeJS.Signals): Promise<void> {

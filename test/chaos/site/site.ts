@@ -7,8 +7,11 @@ import type { StreamExecutorSettings } from "../programs/stream-executor.js";
 import { Disk } from "./disk.js";
 import { startMariadb } from "./mariadb.js";
 import { Member } from "./member.js";
+import { startPostgres } from "./postgres.js";
 import { WallClock } from "./wall-clock.js";
 import { Wire } from "./wire.js";
+
+export const SERVERS = { mariadb: startMariadb, postgres: startPostgres };
 
 export interface SiteOptions {
   admins: number;
@@ -16,7 +19,8 @@ export interface SiteOptions {
   httpExecutors: number;
   /** Also how long a run on an HTTP executor may show no sign of life. */
   leaseMs: number;
-  /** Default: a MariaDB of the site's own. */
+  /** The site starts one of its own, unless it is given a `database`. Default: MariaDB. */
+  server?: keyof typeof SERVERS;
   database?: { url?: string; directory: string };
   settableClocks?: boolean;
   breakableDisks?: boolean;
@@ -86,7 +90,8 @@ export class Site {
 
   async start(): Promise<void> {
     const { options } = this;
-    const own = options.database ? undefined : await startMariadb(this.databaseDisk, this.databaseClock);
+    const startServer = SERVERS[options.server ?? "mariadb"];
+    const own = options.database ? undefined : await startServer(this.databaseDisk, this.databaseClock);
     this.databaseServer = own?.member;
     this.database = options.database ?? { url: own?.url, directory: temporaryFolder() };
     await times(options.admins, (index) => this.#addAdmin(index));

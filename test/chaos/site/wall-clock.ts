@@ -10,7 +10,8 @@ export const LIBFAKETIME = (existsSync("/usr/lib") ? readdirSync("/usr/lib") : [
 export class WallClock {
   seconds = 0;
   readonly env: Environment;
-  readonly #file = join(temporaryFolder(), "offset");
+  readonly folder = temporaryFolder();
+  readonly #file = join(this.folder, "offset");
 
   constructor(settable: boolean) {
     this.set(0);
