@@ -98,7 +98,7 @@ describe("dialects", () => {
     ["0 0/5 * * ?", /only 5 fields/],
     ["0 12 * * ? *", /month field/],
     ["60 * * * * ?", /second field/],
-    ["0 0/0 * * * ?", /minute field/],
+    ["0 */0 * * * ?", /minute field/],
     ["0 0 24 * * ?", /hour field/],
     ["0 0 1-24 * * ?", /hour field/],
     ["0 0 0 32W * ?", /day field/],
@@ -202,5 +202,13 @@ describe("zones", () => {
 
   test("the default is stored", () => {
     expect(cleanSchedule(undefined, "Asia/Tokyo")).toEqual({ timeZone: "Asia/Tokyo", calendar: "" });
+  });
+});
+
+test("a step of 0 after one value leaves that value, as in XXL-JOB", () => {
+  const timetable = timetableOf(cleanSchedule(Schedule.create({ cron: "0/0 5/0,20 3/00 * * ?" }), "UTC"));
+  expect(timetable.span(Date.UTC(2027, 0, 1, 3, 5), Date.UTC(2027, 0, 2))).toEqual({
+    last: Date.UTC(2027, 0, 1, 3, 20),
+    count: 2,
   });
 });

@@ -45,7 +45,7 @@ export function specOf(job: SourceJob, zone: string, note: Note): JobSpec | Erro
     (alarmEmail) => usable("EMAIL_INVALID", "An alarm address is left out", { alarmEmail }).alarmEmail,
   );
   return build({
-    ...usable("SCHEDULE_INVALID", "It arrives without its schedule", withoutZeroSteps(scheduleOf(job, note), note)),
+    ...usable("SCHEDULE_INVALID", "It arrives without its schedule", scheduleOf(job, note)),
     ...setting("executorRouteStrategy"),
     // XXL-JOB itself falls back on these two.
     ...setting("misfireStrategy", job.misfireStrategy || PLAIN.misfireStrategy),
@@ -63,12 +63,4 @@ function scheduleOf({ jobCron, scheduleType, scheduleConf, running }: SourceJob,
     return { scheduleType: scheduleType || (scheduleConf ? "CRON" : "NONE"), scheduleConf };
   if (scheduleType !== null) note("SCHEDULE_FROM_OLD_COLUMN", "Its schedule_conf is empty, so its job_cron is used.");
   return { scheduleType: "CRON", scheduleConf: jobCron };
-}
-
-/** XXL-JOB takes "5/0" for 5. */
-function withoutZeroSteps(schedule: Part, note: Note): Part {
-  const scheduleConf = schedule.scheduleConf?.replace(/(?<=(?:^|[\s,])\d+)\/0+(?![^\s,])/g, "") ?? null;
-  if (schedule.scheduleType !== "CRON" || scheduleConf === schedule.scheduleConf) return schedule;
-  note("CRON_REWRITTEN", 'Its cron is written without the step "/0", and fires as it did.');
-  return { ...schedule, scheduleConf };
 }

@@ -51,6 +51,8 @@ function itemValues(field: Field, item: string): number[] {
   const match = ITEM.exec(item);
   if (!match) throw invalidValue(field, item);
   const [, from, to, stepText] = match;
+  // Quartz, and so XXL-JOB, takes "5/0" for 5.
+  if (from && !to && Number(stepText) === 0) return itemValues(field, from);
   const size = field.max - field.min + 1;
   const step = Number(stepText ?? 1);
   if (step > size)
