@@ -52,6 +52,15 @@ describe.skipIf(!hasTools)("the commands of", { timeout: 240_000 }, () => {
     expect(output).toContain("Deleted 0 runs.");
   });
 
+  test("docs/calendars.md", async () => {
+    const output = await runAgainstAnAdmin("docs/calendars.md");
+    const [, shown] = /```text\n([^`]*)```/.exec(readFileSync("docs/calendars.md", "utf8"))!;
+    expect(output).toContain(shown);
+    expect(output).toContain("Changed calendar cn: 11 excluded, 2 added.");
+    expect(output).toMatch(/Would create calendar office: 6 excluded, 1 added.\nCreated calendar office/);
+    expect(output).toContain("Calendar cn is unchanged");
+  });
+
   test("docs/security.md", async () => {
     const [http, grpc] = [await freePort(), await freePort()];
     const { code, stdout, stderr } = await runPage(

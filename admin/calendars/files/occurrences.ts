@@ -27,6 +27,7 @@ export function occurrences(component: ICAL.Component, exceptions: ICAL.Componen
   for (let start = starts.next(); start; start = starts.next()) {
     const time = start instanceof ICAL.Period ? start.start : start;
     if (repeats && time.year > file.throughYear) return { all, cutShort: true };
+    if (isRolledOver(time, event)) continue;
     const { item, startDate, endDate } = event.getOccurrenceDetails(time);
     const source = item.component;
     const first = Math.floor(wallClock(startDate, source, file) / DAY);
@@ -36,6 +37,14 @@ export function occurrences(component: ICAL.Component, exceptions: ICAL.Componen
     if (last >= 0 && first <= LAST_DAY) all.push({ first: Math.max(first, 0), last: Math.min(last, LAST_DAY), source });
   }
   return { all, cutShort: false };
+}
+
+/** A yearly 29 February has no turn in other years, where the library gives 1 March. */
+function isRolledOver(time: ICAL.Time, { component, startDate }: ICAL.Event): boolean {
+  const rule = component.getFirstPropertyValue("rrule") as ICAL.Recur | null;
+  if (rule?.freq !== "YEARLY" || component.hasProperty("rdate")) return false;
+  const { BYDAY, BYYEARDAY, BYWEEKNO, BYMONTHDAY = [startDate.day] } = rule.parts;
+  return !(BYDAY ?? BYYEARDAY ?? BYWEEKNO) && BYMONTHDAY.every((day) => day > 28 && day !== time.day);
 }
 
 /** The library would roll 30 February over into March. */
