@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { VERSION } from "../executor/protocol.js";
+import { programsIn } from "./support/manual.js";
 import { available } from "./support/outside.js";
 import { Child, stopProcesses } from "./support/processes.js";
 import { SCRIPTED_TOKEN } from "./support/scripted-admin.js";
@@ -106,6 +107,12 @@ describe.skipIf(!available("Node 24 (TICKWHEEL_TEST_NODE24)", node24))("outside 
     await run(project, join(root, "node_modules/.bin/tsc"), ...flags, "manage.mts");
   }
 
+  async function compileEmbeddingProgram(project: string) {
+    const wrong = '// @ts-expect-error\nexport const wrong = () => startTickwheel({ httpPort: "80" });';
+    writeFileSync(join(project, "embed.mts"), `${programsIn("docs/embedding.md")[0]}\n${wrong}`);
+    await run(project, join(root, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "embed.mts");
+  }
+
   async function expectApplicationToWork(project: string, node: string, file: string) {
     // Without echoes, the lease thread has to step in.
     const admin = await scriptedAdmin({ leaseMs: 1000, heartbeatIntervalMs: 600_000 });
@@ -146,6 +153,7 @@ describe.skipIf(!available("Node 24 (TICKWHEEL_TEST_NODE24)", node24))("outside 
       project = await install(await source());
       await compileApplication(project, "tickwheel/executor");
       await compileManagementScript(project);
+      await compileEmbeddingProgram(project);
     }, INSTALL_LIMIT_MS);
 
     describe.each(nodes)("on Node %s", (_version, node) => {
@@ -158,6 +166,14 @@ describe.skipIf(!available("Node 24 (TICKWHEEL_TEST_NODE24)", node24))("outside 
       });
 
       test("exports the SDK", () => expectApplicationToWork(project, node, "app.mjs"));
+
+      test("runs an admin inside a program, which ends by itself once that is stopped", async () => {
+        const program = new Child(node, ["embed.mjs"], { cwd: project });
+        await program.waitFor(/Hello, world!/);
+        const page = await fetch(/http:\S+/.exec(program.output)![0]);
+        expect([page.status, page.headers.get("content-type")]).toEqual([200, expect.stringContaining("html")]);
+        expect([await program.stop(), program.stderr]).toEqual([0, ""]);
+      });
 
       test("exports the management client", async () => {
         // The scripted admin has no JobService, and says so.

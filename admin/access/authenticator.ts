@@ -5,7 +5,7 @@ import type { Clock } from "../base/clock.js";
 import type { Credentials } from "./caller.js";
 import type { Directory } from "./directory.js";
 import { accessErrors } from "./errors.js";
-import { ANOTHER_ADMIN, type Identity } from "./identity.js";
+import { ANOTHER_ADMIN, EMBEDDING_PROGRAM, type Identity } from "./identity.js";
 import { hashToken } from "./tokens.js";
 
 /** Says from memory whose credentials these are, and notes when each token was last used. */
@@ -19,8 +19,9 @@ export class Authenticator {
   ) {}
 
   /** Throws UNAUTHENTICATED, also for a credential so new that the directory has yet to catch up. */
-  identify({ bearer, appName, appToken, certificateNames, address, viaAdmin }: Credentials): Identity {
+  identify({ bearer, appName, appToken, certificateNames, address, embedded, viaAdmin }: Credentials): Identity {
     if (viaAdmin === "itself") return ANOTHER_ADMIN;
+    if (embedded) return EMBEDDING_PROGRAM;
     if (bearer) {
       const user = this.directory.bearer(hashToken(bearer));
       if (!user?.userToken || user.userToken.expires_at <= this.clock.now()) throw accessErrors.BEARER_INVALID();

@@ -13,6 +13,8 @@ export interface Credentials {
   address: string;
   /** It proves nothing, but travels with the rest to the app's owner. */
   trace?: TraceContext;
+  /** The program that this admin, or the one that passed the call on, runs in. No request can set it. */
+  embedded?: true;
   /** Set only from a header that is sealed with the cluster secret: another admin passed the call on, or made it. */
   viaAdmin?: "forwarded" | "itself";
 }
@@ -20,9 +22,9 @@ export interface Credentials {
 /** What can be done within one app. */
 export type AppRight = "execute" | "view" | "operate" | "editScripts";
 
-/** Who is calling: an administrator, a user with roles in some apps, an app's token, or another admin. */
+/** Who is calling: an administrator, a user with roles in some apps, an app's token, another admin, or an embedding program. */
 export interface Caller {
-  readonly kind: "anonymous" | "user" | "app" | "admin";
+  readonly kind: "anonymous" | "user" | "app" | "admin" | "program";
   /** For the audit and a script's history. */
   readonly name: string;
   readonly administrator: boolean;

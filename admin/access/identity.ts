@@ -59,6 +59,15 @@ export const ANOTHER_ADMIN = identity({
   rights: new Map(),
 });
 
+export const EMBEDDING_PROGRAM = identity({
+  kind: "program",
+  name: "local:embedded",
+  administrator: true,
+  credential: "clusterSecret",
+  key: "embedded",
+  rights: new Map(),
+});
+
 /** One secret, as the token of one app or of several. */
 export function appTokenIdentity(appTokens: AppTokenRow[], firstAppName: string): Identity {
   const [first] = appTokens as [AppTokenRow];

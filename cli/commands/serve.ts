@@ -33,7 +33,8 @@ async function serve(settings: ServeSettings): Promise<void> {
   const log = await createLogger(settings.logLevel, settings.logFormat);
   await runUntilSignalled(async (teardown) => {
     const { startServer } = await import("../serve/server.js");
-    const { admin, httpUrl } = await startServer(settings, secrets, log, teardown);
+    const { ownProcess } = await import("../serve/own-process.js");
+    const { admin, httpUrl } = await startServer(settings, secrets, await ownProcess(log, teardown));
     log.info({ http: httpUrl, grpc: admin.grpcAddress, timeZone: admin.timeZone }, "Tickwheel is ready");
     teardown.add(() => log.info("Tickwheel is stopping"));
   });

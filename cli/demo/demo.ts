@@ -8,6 +8,7 @@ import { printableLine } from "../printable.js";
 import { runNews } from "../runs/views.js";
 import type { Teardown } from "../serve/lifetime.js";
 import { createLogger } from "../serve/logger.js";
+import { ownProcess } from "../serve/own-process.js";
 import { keptSecret } from "../serve/secret.js";
 import { type Server, startServer } from "../serve/server.js";
 import { createSampleJobs, DEMO_APP, prepareApp, sampleHandlers } from "./samples.js";
@@ -25,7 +26,7 @@ export async function startDemo(settings: DemoSettings, teardown: Teardown): Pro
   const log = await createLogger("warn", "pretty");
   const given = process.env.TICKWHEEL_ADMIN_PASSWORD;
   const adminPassword = (): string => given ?? keptSecret(data, "demo-password", 10);
-  const server = await startServer({ ...settings, data }, { adminPassword }, log, teardown);
+  const server = await startServer({ ...settings, data }, { adminPassword }, await ownProcess(log, teardown));
 
   const as = (bearer?: string): Client => createClient(server.admin.as({ bearer, address: "127.0.0.1" }));
   const client = as((await as().user.login({ name: "admin", password: adminPassword() })).token);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { defineErrors } from "../../proto/errors.js";
 import { readIfPresent, writePrivateFile } from "../private-file.js";
 
-const SHORTEST = 16;
+export const SHORTEST_SECRET = 16;
 
 const errors = defineErrors({
   SECRET_REQUIRED: [
@@ -22,7 +22,7 @@ const errors = defineErrors({
 export function givenSecret(database: string | undefined): string | undefined {
   const secret = process.env.TICKWHEEL_SECRET?.trim();
   if (!secret && database) throw errors.SECRET_REQUIRED();
-  if (secret && secret.length < SHORTEST) throw errors.SECRET_TOO_SHORT({ limit: SHORTEST });
+  if (secret && secret.length < SHORTEST_SECRET) throw errors.SECRET_TOO_SHORT({ limit: SHORTEST_SECRET });
   return secret;
 }
 

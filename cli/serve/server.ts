@@ -1,14 +1,14 @@
 import type { Logger } from "pino";
-import { type Admin, createAdmin, systemClock } from "../../admin/index.js";
+import { type Admin, type AdminOptions, createAdmin, systemClock } from "../../admin/index.js";
 import { Gateway } from "../../gateway/gateway.js";
 import { httpLinks } from "../../gateway/xxl-job/index.js";
 import { openDatabase } from "../../sql/database.js";
-import { startTelemetry } from "../telemetry.js";
 import type { Teardown } from "./lifetime.js";
-import { releaseMemory } from "./release-memory.js";
 import { keptSecret } from "./secret.js";
 import type { ServeSettings } from "./settings.js";
 import { startTls } from "./tls.js";
+
+export type ServerSettings = Omit<ServeSettings, "logLevel" | "logFormat">;
 
 export interface Secrets {
   /** Default: the one kept in the data folder. */
@@ -18,22 +18,26 @@ export interface Secrets {
   adminPassword(): string | undefined;
 }
 
+/** What the process around the server gives it. */
+export interface Host {
+  log: Logger;
+  teardown: Teardown;
+  openTelemetry?: AdminOptions["openTelemetry"];
+  /** Once the code is loaded, and before any run depends on this process. */
+  beforeWork?(): Promise<void>;
+  showPassword?(password: string): void;
+}
+
 export interface Server {
   admin: Admin;
   httpUrl: string;
 }
 
 /** Wires the database, the admin and the gateway together, and starts them. */
-export async function startServer(
-  settings: Omit<ServeSettings, "logLevel" | "logFormat">,
-  secrets: Secrets,
-  log: Logger,
-  teardown: Teardown,
-): Promise<Server> {
+export async function startServer(settings: ServerSettings, secrets: Secrets, host: Host): Promise<Server> {
+  const { log, teardown } = host;
   const surroundings = { clock: systemClock, log };
   const tls = startTls(settings, surroundings, teardown);
-  const telemetry = await startTelemetry("tickwheel", (message) => log.warn(message));
-  teardown.add(() => telemetry?.stop());
   const database = await openDatabase({ url: settings.database, directory: settings.data });
   teardown.add(() => database.close());
   const admin = createAdmin({
@@ -48,7 +52,7 @@ export async function startServer(
     advertise: settings.advertise,
     timeZone: settings.timeZone,
     httpLinks: httpLinks(tls.towardExecutors),
-    openTelemetry: telemetry?.api,
+    openTelemetry: host.openTelemetry,
     executorLeaseMs: settings.executorLease,
     httpLostAfterMs: settings.httpLostAfter,
     retentionMs: settings.retention,
@@ -65,15 +69,13 @@ export async function startServer(
   });
   teardown.add(() => gateway.stop());
   await gateway.start();
-  await releaseMemory();
+  await host.beforeWork?.();
   teardown.add(() => admin.stop());
   try {
     await admin.start();
   } finally {
-    // Even a start that fails may have stored it. It does not go through the log, which is often shipped elsewhere.
-    if (admin.generatedPassword) {
-      console.error('\nThe password of the user "admin" is shown only this once: %s\n', admin.generatedPassword);
-    }
+    // Even a start that fails may have stored it.
+    if (admin.generatedPassword) host.showPassword?.(admin.generatedPassword);
   }
   return { admin, httpUrl: gateway.url };
 }

@@ -20,3 +20,8 @@ export async function runPage(
   onTestFinished(() => shell.stop().then(() => {}));
   return outcomeOf(shell);
 }
+
+/** A page's `js` blocks. */
+export function programsIn(page: string): string[] {
+  return readFileSync(page, "utf8").match(/(?<=^```js\n).*?(?=^```$)/gms) ?? [];
+}

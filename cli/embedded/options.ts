@@ -1,0 +1,48 @@
+import { defineErrors } from "../../proto/errors.js";
+import { DAY, MINUTE } from "../../proto/time.js";
+import { SHORTEST_SECRET } from "../serve/secret.js";
+import type { ServerSettings } from "../serve/server.js";
+import type { TickwheelOptions } from "./types.js";
+
+export const embeddedErrors = defineErrors({
+  EMBEDDED_STORAGE_UNCLEAR: [
+    "INVALID_ARGUMENT",
+    () =>
+      'Say where the jobs are kept: give { data: "folder" }, { database: "url" } or, for a test, { temporary: true }.',
+  ],
+  EMBEDDED_OPTION_INVALID: [
+    "INVALID_ARGUMENT",
+    (p: { field: string; expected: string }) => `The option ${p.field} must be ${p.expected}.`,
+  ],
+  EMBEDDED_STOPPED: ["UNAVAILABLE", () => "This admin has been stopped: start another."],
+});
+
+/** Checks the options and fills in the defaults. */
+export function settingsOf(options: TickwheelOptions): ServerSettings {
+  const { data, database, temporary, secret, tls } = options;
+  // Neither a guessed folder nor a temporary one may hold jobs that were meant to be kept.
+  if (temporary ? data : !data && !database) throw embeddedErrors.EMBEDDED_STORAGE_UNCLEAR();
+  if ((database || secret !== undefined) && (secret?.trim().length ?? 0) < SHORTEST_SECRET) {
+    const expected = `a random value of ${SHORTEST_SECRET} characters or more, the same on every admin of a database`;
+    throw embeddedErrors.EMBEDDED_OPTION_INVALID({ field: "secret", expected });
+  }
+  return {
+    data: data || "tickwheel-data",
+    database,
+    // An empty host would listen on every network.
+    host: options.host?.trim() || "127.0.0.1",
+    httpPort: whole("httpPort", options.httpPort, 0, 65_535) ?? 0,
+    grpcPort: whole("grpcPort", options.grpcPort, 0, 65_535) ?? 0,
+    advertise: options.advertise,
+    timeZone: options.timeZone,
+    retention: whole("retentionMs", options.retentionMs, MINUTE, 36_500 * DAY),
+    tlsCert: tls && (tls.cert ?? ""),
+    tlsKey: tls?.key,
+    tlsCa: tls?.ca,
+  };
+}
+
+function whole(field: string, value: number | undefined, min: number, max: number): number | undefined {
+  if (value === undefined || (Number.isInteger(value) && value >= min && value <= max)) return value;
+  throw embeddedErrors.EMBEDDED_OPTION_INVALID({ field, expected: `a whole number from ${min} to ${max}` });
+}

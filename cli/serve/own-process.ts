@@ -1,0 +1,20 @@
+import type { Logger } from "pino";
+import { startTelemetry } from "../telemetry.js";
+import type { Teardown } from "./lifetime.js";
+import { releaseMemory } from "./release-memory.js";
+import type { Host } from "./server.js";
+
+/** What a server may do only where the whole process is its own. */
+export async function ownProcess(log: Logger, teardown: Teardown): Promise<Host> {
+  const telemetry = await startTelemetry("tickwheel", (message) => log.warn(message));
+  teardown.add(() => telemetry?.stop());
+  return {
+    log,
+    teardown,
+    openTelemetry: telemetry?.api,
+    beforeWork: releaseMemory,
+    // It does not go through the log, which is often shipped elsewhere.
+    showPassword: (password) =>
+      console.error('\nThe password of the user "admin" is shown only this once: %s\n', password),
+  };
+}
