@@ -94,6 +94,7 @@ export function jobDetails(job: Job): string {
     Parameter: spec.param,
     Schedule: scheduleText(spec.schedule),
     "Time zone": zone,
+    Calendar: spec.schedule?.calendar,
     "Start at": formatTime(spec.schedule?.startAt, zone),
     "End at": formatTime(spec.schedule?.endAt, zone),
     Next: nextTime(job),
