@@ -22,6 +22,8 @@ export class ApiError extends Error {
 const FIELD_BY_REASON: Record<string, string> = {
   APP_REQUIRED: "app",
   APP_EXISTS: "name",
+  CALENDAR_NAME_TAKEN: "name",
+  CALENDAR_UNKNOWN: "scheduleCalendar",
   USER_EXISTS: "name",
   ALARM_CHANNEL_EXISTS: "name",
   CURRENT_PASSWORD_WRONG: "currentPassword",

@@ -35,16 +35,18 @@ interface CallOptions<Response> {
   keep?: boolean;
   /** Keeps nothing once the page is left, for a form that must start from the newest version. */
   fresh?: boolean;
+  /** It asks again when this changes. */
+  as?: unknown;
 }
 
 /** `call` is one of `api`. */
 export function useCall<Request, Response>(
   call: (request: Request, signal?: AbortSignal) => Promise<Response>,
   request: NoInfer<Request>,
-  { enabled, every = 0, keep, fresh }: CallOptions<NoInfer<Response>> = {},
+  { enabled, every = 0, keep, fresh, as }: CallOptions<NoInfer<Response>> = {},
 ): UseQueryResult<Response> {
   return useQuery({
-    queryKey: [call.name, request, fresh],
+    queryKey: [call.name, request, fresh, as],
     queryFn: () => call(request),
     enabled,
     refetchInterval: ({ state }) => (typeof every === "number" ? every : every(state.data)) * SECOND || false,

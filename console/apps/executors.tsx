@@ -9,6 +9,7 @@ import { Panel } from "../ui/page.js";
 import { actionsColumn, Rows, TwoLines } from "../ui/rows.js";
 import { Loaded } from "../ui/states.js";
 import { Status, type Tone } from "../ui/status.js";
+import { Tags } from "../ui/tags.js";
 import { RelativeTime } from "../ui/time.js";
 import { formatCount } from "../words/format.js";
 import { t } from "../words/language.js";
@@ -42,8 +43,11 @@ export function Executors({ app }: { app: string }): ReactNode {
               columns={[
                 {
                   title: t("Executor", "执行器"),
-                  cell: ({ name, kind, version }) => (
-                    <TwoLines below={[KINDS[kind], version].filter(Boolean).join(" · ")}>{name}</TwoLines>
+                  cell: ({ name, kind, version, labels }) => (
+                    <>
+                      <TwoLines below={[KINDS[kind], version].filter(Boolean).join(" · ")}>{name}</TwoLines>
+                      <Tags of={labels} />
+                    </>
                   ),
                 },
                 { title: t("State", "状态"), width: 120, cell: ({ state }) => <Status of={STATES[state]} /> },

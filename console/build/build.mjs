@@ -10,7 +10,13 @@ const own = readdirSync(join(root, "console"), { recursive: true })
   .map((file) => join("console", file));
 
 const hash = createHash("sha256");
-for (const file of [...own.sort(), "proto/gen/descriptors.ts", "proto/time.ts", "package-lock.json"]) {
+for (const file of [
+  ...own.sort(),
+  "proto/gen/descriptors.ts",
+  "proto/time.ts",
+  "proto/stretches.ts",
+  "package-lock.json",
+]) {
   if (existsSync(join(root, file))) hash.update(file).update(readFileSync(join(root, file)));
 }
 const sources = hash.digest("hex");

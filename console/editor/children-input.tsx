@@ -1,19 +1,12 @@
 import { MultiSelect, type MultiSelectProps } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
 import { type ReactNode, useState } from "react";
-import { api } from "../api/client.js";
-import { useCall } from "../api/queries.js";
-import { useSession } from "../shell/session.js";
+import { useOperableJobs } from "../api/jobs.js";
 import { t } from "../words/language.js";
 
-/** Jobs are searched on the server, since there may be very many. */
 export function ChildrenInput(props: MultiSelectProps): ReactNode {
-  const { may } = useSession();
   const [typed, setTyped] = useState("");
-  const [search] = useDebouncedValue(typed, 250);
   const [labels] = useState(() => new Map<string, string>());
-  const { data } = useCall(api.job.listJobs, { search, pageSize: 20 }, { keep: true });
-  const found = data?.jobs.filter(({ app }) => may("operate", app)) ?? [];
+  const found = useOperableJobs(typed);
   for (const { id, app, spec } of found) labels.set(String(id), `${spec?.name} (${app}, ${id})`);
   const ids = new Set([...(props.value ?? []), ...found.map(({ id }) => String(id))]);
   return (

@@ -1,17 +1,18 @@
 import { Accordion, Checkbox, NumberInput, Paper, SimpleGrid, TagsInput, Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { ChannelsInput } from "../settings/channels-input.js";
-import { ChoiceInput, DurationInput } from "../ui/inputs.js";
+import { ChoiceInput, DurationInput, WHOLE } from "../ui/inputs.js";
 import { BLOCK_SCOPES, BLOCK_STRATEGIES, JOB_FIELDS, MISFIRE_POLICIES, ROUTES } from "../words/jobs.js";
 import { t } from "../words/language.js";
 import { ChildrenInput } from "./children-input.js";
-import type { JobForm, JobValues } from "./values.js";
-
-const WHOLE = { allowDecimal: false, allowNegative: false, max: 1e9 };
+import { LabelsInput } from "./labels-input.js";
+import { isSpread, type JobForm, type JobValues } from "./values.js";
 
 /** All of these have defaults, so they are folded away until someone wants them or one has an error. */
 export function PolicyFields({ form }: { form: JobForm }): ReactNode {
   const [opened, setOpened] = useState<string | null>(null);
+  const { runs, shards } = form.values;
+  const routed = runs !== "workflow";
   const field = (name: keyof JobValues & keyof typeof JOB_FIELDS, description?: string) => ({
     label: JOB_FIELDS[name],
     ...(description && { description }),
@@ -19,7 +20,9 @@ export function PolicyFields({ form }: { form: JobForm }): ReactNode {
   });
   if (
     !opened &&
-    Object.keys(form.errors).some((name) => !/^(app|name|handler|param|script.*|schedule.*)$/.test(name))
+    Object.keys(form.errors).some(
+      (name) => !/^(app|name|handler|param|script.*|workflow.*|mapReduce.*|schedule.*)$/.test(name),
+    )
   ) {
     setOpened("more");
   }
@@ -32,26 +35,49 @@ export function PolicyFields({ form }: { form: JobForm }): ReactNode {
               {t("More settings", "更多设置")}
             </Text>
             <Text component="span" c="dimmed">
-              {t("Route, overlap, timeout, retries, children, alarms", "路由、阻塞、超时、重试、子任务、告警")}
+              {routed
+                ? t(
+                    "Route, labels, shards, overlap, timeout, retries, children, alarms",
+                    "路由、标签、分片、阻塞、超时、重试、子任务、告警",
+                  )
+                : t("Overlap, timeout, retries, children, alarms", "阻塞、超时、重试、子任务、告警")}
             </Text>
           </Accordion.Control>
           <Accordion.Panel>
             <SimpleGrid cols={{ base: 1, sm: 2 }}>
-              <ChoiceInput
-                words={ROUTES}
-                {...field("route")}
-                onChange={({ target: { value } }) => {
-                  form.setFieldValue("route", value as JobValues["route"]);
-                  // Busyover is pointless if one run blocks every executor.
-                  if (value === "ROUTE_BUSYOVER") form.setFieldValue("blockScope", "BLOCK_SCOPE_EXECUTOR");
-                }}
-              />
+              {routed && (
+                <ChoiceInput
+                  words={ROUTES}
+                  {...field("route")}
+                  {...(isSpread(runs) &&
+                    shards && { disabled: true, description: t("Fixed shards take its place.", "已由固定分片取代。") })}
+                  onChange={({ target: { value } }) => {
+                    form.setFieldValue("route", value as JobValues["route"]);
+                    // Busyover is pointless if one run blocks every executor.
+                    if (value === "ROUTE_BUSYOVER") form.setFieldValue("blockScope", "BLOCK_SCOPE_EXECUTOR");
+                  }}
+                />
+              )}
+              {routed && <LabelsInput app={form.values.app} {...field("labels")} />}
+              {isSpread(runs) && (
+                <NumberInput
+                  {...WHOLE}
+                  placeholder={t("None", "无")}
+                  {...field(
+                    "shards",
+                    t(
+                      "They are spread over the executors, in place of the route.",
+                      "均分给各执行器，此时不使用路由策略。",
+                    ),
+                  )}
+                />
+              )}
               <DurationInput
                 placeholder={t("None", "不限")}
                 {...field("timeout", t("A run is aborted after this long.", "运行超过此时长即被中止。"))}
               />
               <ChoiceInput words={BLOCK_STRATEGIES} {...field("blockStrategy")} />
-              <ChoiceInput words={BLOCK_SCOPES} {...field("blockScope")} />
+              {routed && <ChoiceInput words={BLOCK_SCOPES} {...field("blockScope")} />}
               <NumberInput
                 {...WHOLE}
                 {...field(
@@ -69,7 +95,11 @@ export function PolicyFields({ form }: { form: JobForm }): ReactNode {
               <NumberInput
                 {...WHOLE}
                 label={JOB_FIELDS.retry}
-                description={t("After a failure, a timeout or a loss.", "在失败、超时或丢失之后重试。")}
+                description={
+                  routed
+                    ? t("After a failure, a timeout or a loss.", "在失败、超时或丢失之后重试。")
+                    : t("Each resumes from the failed steps.", "每次重试都从失败的步骤恢复。")
+                }
                 {...form.getInputProps("retryCount")}
               />
               {form.values.retryCount > 0 && <RetryFields form={form} />}

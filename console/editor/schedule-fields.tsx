@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { DurationInput, TimeInput } from "../ui/inputs.js";
 import { Panel } from "../ui/page.js";
 import { t } from "../words/language.js";
+import { CalendarInput } from "./calendar-input.js";
 import { CronBuilder } from "./cron-builder.js";
 import { type JobForm, repeats } from "./values.js";
 
@@ -71,6 +72,7 @@ export function ScheduleFields({ form }: { form: JobForm }): ReactNode {
             />
           </SimpleGrid>
         )}
+        {kind !== "none" && <CalendarInput {...form.getInputProps("scheduleCalendar")} />}
       </Stack>
     </Panel>
   );

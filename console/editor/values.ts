@@ -1,14 +1,16 @@
 import type { UseFormReturnType } from "@mantine/form";
 import type { Duration } from "../../proto/gen/google/protobuf/duration.js";
-import type { BlockScope, JobSpec } from "../../proto/gen/tickwheel/v1/job.js";
+import type { BlockScope, Job, JobSpec } from "../../proto/gen/tickwheel/v1/job.js";
 import type { Schedule } from "../../proto/gen/tickwheel/v1/schedule.js";
 import { durationMs, MINUTE, SECOND, toDuration } from "../../proto/time.js";
 
 export type ScheduleKind = "cron" | "fixedRate" | "fixedDelay" | "onceAt" | "none";
+export type WorkKind = "handler" | "script" | "mapReduce" | "workflow";
 export type JobValues = ReturnType<typeof toValues>;
 export type JobForm = UseFormReturnType<JobValues>;
 
 const KINDS = ["cron", "fixedRate", "fixedDelay", "onceAt"] as const;
+const WORK_KINDS = ["script", "mapReduce", "workflow"] as const;
 
 function msOr(duration: Duration | undefined, fallback: number | ""): number | "" {
   return duration ? durationMs(duration) : fallback;
@@ -16,16 +18,19 @@ function msOr(duration: Duration | undefined, fallback: number | ""): number | "
 
 /** Each value is named as the server's errors name its field, so that they appear there. */
 export function toValues(app: string, spec?: JobSpec) {
-  const { schedule, retry, script } = spec ?? {};
+  const { schedule, retry, script, workflow, mapReduce } = spec ?? {};
   return {
     app,
     name: spec?.name ?? "",
     key: spec?.key ?? "",
     author: spec?.author ?? "",
-    runs: script ? "script" : "handler",
+    runs: (WORK_KINDS.find((kind) => spec?.[kind]) ?? "handler") as WorkKind,
     handler: spec?.handler ?? "",
     scriptLanguage: script?.language ?? "SCRIPT_LANGUAGE_SHELL",
     scriptSource: script?.source ?? "",
+    workflowSteps: workflow?.steps ?? [],
+    mapReduceConcurrency: mapReduce?.concurrency ?? 100,
+    mapReduceToleratedFailures: mapReduce?.toleratedFailures ?? 0,
     param: spec?.param ?? "",
     scheduleKind: (spec ? (KINDS.find((kind) => schedule?.[kind]) ?? "none") : "cron") as ScheduleKind,
     scheduleCron: schedule?.cron ?? "0 0 9 * * ?",
@@ -33,9 +38,12 @@ export function toValues(app: string, spec?: JobSpec) {
     scheduleFixedDelay: msOr(schedule?.fixedDelay, MINUTE),
     scheduleOnceAt: schedule?.onceAt ?? "",
     scheduleTimeZone: schedule?.timeZone ?? "",
+    scheduleCalendar: schedule?.calendar ?? "",
     scheduleStartAt: schedule?.startAt ?? "",
     scheduleEndAt: schedule?.endAt ?? "",
     route: spec?.route ?? "ROUTE_ROUND",
+    shards: (spec?.shards || "") as number | "",
+    labels: spec?.labels ?? [],
     blockStrategy: spec?.blockStrategy ?? "BLOCK_STRATEGY_SERIAL_EXECUTION",
     blockScope: (spec?.blockScope ?? "BLOCK_SCOPE_CLUSTER") as BlockScope,
     maxBacklog: spec?.maxBacklog ?? 1000,
@@ -65,6 +73,7 @@ export function toSchedule(values: JobValues): Schedule {
   return {
     ...kinds[values.scheduleKind],
     timeZone: values.scheduleTimeZone,
+    calendar: values.scheduleKind === "none" ? "" : values.scheduleCalendar,
     startAt: (bounded && values.scheduleStartAt) || undefined,
     endAt: (bounded && values.scheduleEndAt) || undefined,
   };
@@ -74,13 +83,34 @@ export function repeats(kind: ScheduleKind): boolean {
   return kind !== "none" && kind !== "onceAt";
 }
 
+/** Whether it can have shards. */
+export function isSpread(runs: WorkKind): boolean {
+  return runs === "handler" || runs === "script";
+}
+
+function toWork(values: JobValues): Pick<JobSpec, WorkKind> {
+  const { handler } = values;
+  const [concurrency, toleratedFailures] = [values.mapReduceConcurrency, values.mapReduceToleratedFailures];
+  const kinds: Record<WorkKind, Partial<JobSpec>> = {
+    handler: { handler },
+    script: { script: { language: values.scriptLanguage, source: values.scriptSource, version: 0, savedAtMs: 0 } },
+    mapReduce: {
+      handler,
+      mapReduce: { concurrency: Number(concurrency), toleratedFailures: Number(toleratedFailures) },
+    },
+    workflow: { workflow: { steps: values.workflowSteps } },
+  };
+  return { handler: "", script: undefined, mapReduce: undefined, workflow: undefined, ...kinds[values.runs] };
+}
+
 export function toSpec(values: JobValues): JobSpec {
   const { name, key, author, param, route, blockStrategy, blockScope, misfirePolicy } = values;
   const duration = (ms: number | ""): Duration | undefined => (ms === "" ? undefined : toDuration(ms));
-  const script = { language: values.scriptLanguage, source: values.scriptSource, version: 0, savedAtMs: 0 };
   return {
     ...{ name, key, author, param, route, blockStrategy, blockScope, misfirePolicy },
-    ...(values.runs === "script" ? { handler: "", script } : { handler: values.handler, script: undefined }),
+    ...toWork(values),
+    shards: isSpread(values.runs) ? Number(values.shards) : 0,
+    labels: values.labels,
     schedule: toSchedule(values),
     maxBacklog: Number(values.maxBacklog),
     maxLateness: duration(values.maxLateness),
@@ -95,6 +125,11 @@ export function toSpec(values: JobValues): JobSpec {
     alarmChannels: values.alarmChannels,
     alarmEmails: values.alarmEmails,
   };
+}
+
+/** Only what has been edited is sent, so that what this page does not show stays. No mask at all would mean every field. */
+export function editedFields({ app, spec }: Job, values: JobValues): string[] {
+  return [...new Set(["name", ...changedFields(toSpec(toValues(app, spec)), toSpec(values))])];
 }
 
 export function changedFields<T extends object>(before: T, after: T): (keyof T)[] {

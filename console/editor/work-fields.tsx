@@ -1,11 +1,21 @@
-import { Autocomplete, Input, SegmentedControl, Select, SimpleGrid, Stack, Textarea, TextInput } from "@mantine/core";
+import {
+  Autocomplete,
+  Input,
+  NumberInput,
+  SegmentedControl,
+  Select,
+  SimpleGrid,
+  Stack,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import type { ReactNode } from "react";
 import { useAppNames } from "../api/apps.js";
 import { api } from "../api/client.js";
 import { useCall } from "../api/queries.js";
 import { ScriptEditor } from "../code/lazy.js";
 import { useSession } from "../shell/session.js";
-import { ChoiceInput } from "../ui/inputs.js";
+import { ChoiceInput, WHOLE } from "../ui/inputs.js";
 import { Panel } from "../ui/page.js";
 import { JOB_FIELDS, SCRIPT_LANGUAGES } from "../words/jobs.js";
 import { t } from "../words/language.js";
@@ -14,9 +24,15 @@ import type { JobForm } from "./values.js";
 const KINDS = [
   { value: "handler", label: t("A handler", "处理器") },
   { value: "script", label: t("A script", "脚本") },
+  { value: "mapReduce", label: JOB_FIELDS.mapReduce },
 ];
 
-export function WorkFields({ form, isNew }: { form: JobForm; isNew: boolean }): ReactNode {
+interface WorkProps {
+  form: JobForm;
+  isNew: boolean;
+}
+
+export function WorkFields({ form, isNew }: WorkProps): ReactNode {
   const { may } = useSession();
   const { app, runs, handler, scriptLanguage, scriptSource } = form.values;
   const executors = useCall(api.executor.listExecutors, { app }, { enabled: Boolean(app) }).data?.executors;
@@ -27,25 +43,20 @@ export function WorkFields({ form, isNew }: { form: JobForm; isNew: boolean }): 
   return (
     <Panel
       title={t("What it runs", "运行什么")}
-      actions={mayScript && <SegmentedControl size="xs" data={KINDS} {...form.getInputProps("runs")} />}
+      actions={
+        (mayScript || runs !== "script") && (
+          <SegmentedControl
+            size="xs"
+            data={KINDS.filter(({ value }) => mayScript || value !== "script")}
+            {...form.getInputProps("runs")}
+          />
+        )
+      }
     >
       <Stack gap="sm">
         <SimpleGrid cols={{ base: 1, sm: 2 }} verticalSpacing="sm">
-          <Select
-            label={JOB_FIELDS.app}
-            description={
-              isNew
-                ? t("Its executors run the job.", "由该应用的执行器运行。")
-                : t("Choosing another moves the job.", "选择其他应用即可迁移任务。")
-            }
-            data={useAppNames().filter((name) => may("operate", name))}
-            searchable
-            limit={100}
-            allowDeselect={false}
-            withAsterisk
-            {...form.getInputProps("app")}
-          />
-          {runs === "handler" ? (
+          <AppInput form={form} isNew={isNew} />
+          {runs !== "script" ? (
             <Autocomplete
               label={JOB_FIELDS.handler}
               description={
@@ -75,6 +86,7 @@ export function WorkFields({ form, isNew }: { form: JobForm; isNew: boolean }): 
             />
           )}
         </SimpleGrid>
+        {runs === "mapReduce" && <MapReduceFields form={form} />}
         {runs === "script" && (
           <Input.Wrapper error={form.errors.scriptSource}>
             <ScriptEditor
@@ -85,21 +97,90 @@ export function WorkFields({ form, isNew }: { form: JobForm; isNew: boolean }): 
           </Input.Wrapper>
         )}
         <SimpleGrid cols={{ base: 1, sm: 2 }} verticalSpacing="sm">
-          <TextInput
-            label={JOB_FIELDS.name}
-            placeholder={handler}
-            description={t("Shown in lists and alarms.", "显示在列表和告警中。")}
-            {...form.getInputProps("name")}
-          />
-          <Textarea
-            label={JOB_FIELDS.param}
-            description={t("Text that each run is given.", "传给每次运行的文本。")}
-            autosize
-            maxRows={12}
-            {...form.getInputProps("param")}
-          />
+          <NameAndParam form={form} />
         </SimpleGrid>
       </Stack>
     </Panel>
+  );
+}
+
+export function WorkflowFields({ form, isNew }: WorkProps): ReactNode {
+  return (
+    <Panel>
+      <SimpleGrid cols={{ base: 1, sm: 3 }} verticalSpacing="sm">
+        <AppInput form={form} isNew={isNew} />
+        <NameAndParam form={form} />
+      </SimpleGrid>
+    </Panel>
+  );
+}
+
+function AppInput({ form, isNew }: WorkProps): ReactNode {
+  const { may } = useSession();
+  return (
+    <Select
+      label={JOB_FIELDS.app}
+      description={
+        isNew
+          ? form.values.runs === "workflow"
+            ? t("Its roles decide who may see and run it.", "该应用的角色决定谁可以查看和运行它。")
+            : t("Its executors run the job.", "由该应用的执行器运行。")
+          : t("Choosing another moves the job.", "选择其他应用即可迁移任务。")
+      }
+      data={useAppNames().filter((name) => may("operate", name))}
+      searchable
+      limit={100}
+      allowDeselect={false}
+      withAsterisk
+      {...form.getInputProps("app")}
+    />
+  );
+}
+
+function NameAndParam({ form }: { form: JobForm }): ReactNode {
+  const { handler, runs } = form.values;
+  return (
+    <>
+      <TextInput
+        label={JOB_FIELDS.name}
+        placeholder={handler}
+        withAsterisk={runs === "workflow"}
+        description={t("Shown in lists and alarms.", "显示在列表和告警中。")}
+        {...form.getInputProps("name")}
+      />
+      <Textarea
+        label={JOB_FIELDS.param}
+        description={
+          runs === "workflow"
+            ? t("Text that each step is given besides its own.", "每个步骤在自身参数之外还会收到的文本。")
+            : t("Text that each run is given.", "传给每次运行的文本。")
+        }
+        autosize
+        maxRows={12}
+        {...form.getInputProps("param")}
+      />
+    </>
+  );
+}
+
+function MapReduceFields({ form }: { form: JobForm }): ReactNode {
+  return (
+    <SimpleGrid cols={{ base: 1, sm: 2 }} verticalSpacing="sm">
+      <NumberInput
+        {...WHOLE}
+        label={t("Items at once", "并发数")}
+        description={t(
+          "The handler lists items, runs once for each, and then combines their outputs.",
+          "处理器先列出数据项，再为每一项运行一次，最后汇总输出。",
+        )}
+        {...form.getInputProps("mapReduceConcurrency")}
+      />
+      <NumberInput
+        {...WHOLE}
+        label={t("Items that may fail", "允许失败的项数")}
+        description={t("With more, the whole fails and nothing is combined.", "超过此数则整体失败，且不进行汇总。")}
+        {...form.getInputProps("mapReduceToleratedFailures")}
+      />
+    </SimpleGrid>
   );
 }

@@ -9,7 +9,9 @@ import { Verbatim } from "../ui/copyable.js";
 import { To } from "../ui/links.js";
 import { Panel } from "../ui/page.js";
 import { Facts } from "../ui/rows.js";
+import { Tags } from "../ui/tags.js";
 import { Time } from "../ui/time.js";
+import { countSteps } from "../words/flows.js";
 import { formatCount, formatSpan } from "../words/format.js";
 import {
   BLOCK_SCOPES,
@@ -26,6 +28,8 @@ export function JobFacts({ job }: { job: Job }): ReactNode {
   const spec = job.spec as JobSpec;
   const words = useCall(api.job.previewSchedule, { schedule: spec.schedule, language }, { enabled: !job.problem });
   const { count = 0, delay, backoff } = spec.retry ?? {};
+  const { workflow, mapReduce, shards, labels } = spec;
+  const calendar = spec.schedule?.calendar;
   const pause = formatSpan(durationMs(delay));
   const children = spec.childJobIds.map((id) => (
     <To key={id} to={`/jobs/${id}`}>
@@ -37,14 +41,26 @@ export function JobFacts({ job }: { job: Job }): ReactNode {
       <Facts
         facts={[
           [JOB_FIELDS.schedule, words.data?.description],
+          [t("Calendar", "日历"), calendar && <To to={`/calendars/${calendar}`}>{calendar}</To>],
           [JOB_FIELDS.handler, spec.handler],
           [JOB_FIELDS.script, spec.script && SCRIPT_LANGUAGES[spec.script.language]],
+          [JOB_FIELDS.workflow, workflow && countSteps(workflow.steps.length)],
+          [
+            JOB_FIELDS.mapReduce,
+            mapReduce &&
+              t(
+                `Items at once: ${formatCount(mapReduce.concurrency)} · that may fail: ${formatCount(mapReduce.toleratedFailures)}`,
+                `并发 ${formatCount(mapReduce.concurrency)} 项 · 允许失败 ${formatCount(mapReduce.toleratedFailures)} 项`,
+              ),
+          ],
           [JOB_FIELDS.param, spec.param && <Verbatim text={spec.param} />],
           [JOB_FIELDS.key, spec.key],
           [JOB_FIELDS.author, spec.author],
-          [JOB_FIELDS.route, ROUTES[spec.route]?.[0]],
+          [JOB_FIELDS.route, !workflow && !shards && ROUTES[spec.route]?.[0]],
+          [JOB_FIELDS.shards, shards > 0 && formatCount(shards)],
+          [JOB_FIELDS.labels, labels.length > 0 && <Tags of={labels} />],
           [JOB_FIELDS.blockStrategy, BLOCK_STRATEGIES[spec.blockStrategy]?.[0]],
-          [JOB_FIELDS.blockScope, BLOCK_SCOPES[spec.blockScope]?.[0]],
+          [JOB_FIELDS.blockScope, !workflow && BLOCK_SCOPES[spec.blockScope]?.[0]],
           [JOB_FIELDS.maxBacklog, formatCount(spec.maxBacklog)],
           [JOB_FIELDS.maxLateness, formatSpan(durationMs(spec.maxLateness))],
           [JOB_FIELDS.misfirePolicy, MISFIRE_POLICIES[spec.misfirePolicy]?.[0]],

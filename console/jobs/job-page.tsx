@@ -1,10 +1,12 @@
 import { Button, Text } from "@mantine/core";
-import { Pencil, Play } from "lucide-react";
+import { History, Pencil, Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useParams } from "react-router";
 import type { Job } from "../../proto/gen/tickwheel/v1/job.js";
 import { api } from "../api/client.js";
 import { useCall } from "../api/queries.js";
+import { BackfillList } from "../backfills/backfill-list.js";
+import { hasFixedTimes, openBackfill } from "../backfills/start-backfill.js";
 import { SchedulePreview } from "../editor/schedule-preview.js";
 import { RunList } from "../runs/run-list.js";
 import { useSession } from "../shell/session.js";
@@ -15,6 +17,7 @@ import { PageTabs } from "../ui/tabs.js";
 import { RelativeTime } from "../ui/time.js";
 import { JOB_MANAGERS } from "../words/jobs.js";
 import { t } from "../words/language.js";
+import { StepsView } from "../workflows/steps-view.js";
 import { JobFacts } from "./job-facts.js";
 import { JobMenu } from "./job-menu.js";
 import { isEditable, JobStatus } from "./job-status.js";
@@ -29,6 +32,7 @@ export default function JobPage(): ReactNode {
 function JobView({ job }: { job: Job }): ReactNode {
   const { may } = useSession();
   const managed = JOB_MANAGERS[job.managedBy]?.[1];
+  const steps = job.spec?.workflow?.steps;
   const definition = (
     <div className="with-aside">
       <JobFacts job={job} />
@@ -42,7 +46,7 @@ function JobView({ job }: { job: Job }): ReactNode {
       status={<JobStatus job={job} />}
       about={
         <>
-          {t("Job", "任务")} {job.id} · <To to={`/apps/${job.app}`}>{job.app}</To>
+          {steps ? t("Workflow", "工作流") : t("Job", "任务")} {job.id} · <To to={`/apps/${job.app}`}>{job.app}</To>
           {job.nextFireAt && (
             <>
               {t(" · next ", " · 下次触发：")}
@@ -57,6 +61,16 @@ function JobView({ job }: { job: Job }): ReactNode {
             <Button leftSection={<Play size={15} />} onClick={() => openRunNow(job)}>
               {t("Run now", "立即运行")}
             </Button>
+            {hasFixedTimes(job) && (
+              <Button
+                variant="default"
+                visibleFrom="sm"
+                leftSection={<History size={15} />}
+                onClick={() => openBackfill(job)}
+              >
+                {t("Backfill", "补跑")}
+              </Button>
+            )}
             {isEditable(job) && (
               <Button component={Link} to={`/jobs/${job.id}/edit`} variant="default" leftSection={<Pencil size={15} />}>
                 {t("Edit", "编辑")}
@@ -75,8 +89,10 @@ function JobView({ job }: { job: Job }): ReactNode {
       )}
       <PageTabs
         tabs={[
+          steps && ["steps", t("Steps", "步骤"), <StepsView key="steps" steps={steps} />],
           ["runs", t("Runs", "运行记录"), <RunList key="runs" job={job} />],
           ["definition", t("Definition", "配置"), definition],
+          hasFixedTimes(job) && ["backfills", t("Backfills", "补跑"), <BackfillList key="backfills" jobId={job.id} />],
           job.spec?.script && [
             "script",
             t("Script", "脚本"),

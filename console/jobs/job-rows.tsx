@@ -8,6 +8,7 @@ import { useSession } from "../shell/session.js";
 import { To } from "../ui/links.js";
 import { actionsColumn, Rows, TwoLines } from "../ui/rows.js";
 import { RelativeTime, Time } from "../ui/time.js";
+import { countSteps, FLOW_KINDS } from "../words/flows.js";
 import { SCRIPT_LANGUAGES } from "../words/jobs.js";
 import { t } from "../words/language.js";
 import { JobMenu } from "./job-menu.js";
@@ -20,6 +21,12 @@ interface JobRowsProps {
   selectedIds: number[];
   onSelect(ids: number[]): void;
   empty: string;
+}
+
+function workOf({ spec }: Job): string | undefined {
+  if (spec?.workflow) return `${FLOW_KINDS.FLOW_KIND_WORKFLOW} · ${countSteps(spec.workflow.steps.length)}`;
+  if (spec?.mapReduce) return `${spec.handler} · ${FLOW_KINDS.FLOW_KIND_MAP_REDUCE}`;
+  return spec?.script ? SCRIPT_LANGUAGES[spec.script.language] : spec?.handler;
 }
 
 export function JobRows({ jobs, selectedIds, onSelect, empty }: JobRowsProps): ReactNode {
@@ -63,9 +70,7 @@ export function JobRows({ jobs, selectedIds, onSelect, empty }: JobRowsProps): R
           title: t("Job", "任务"),
           cell: (job) => (
             <>
-              <TwoLines
-                below={`${job.app} · ${job.spec?.script ? SCRIPT_LANGUAGES[job.spec.script.language] : job.spec?.handler}`}
-              >
+              <TwoLines below={`${job.app} · ${workOf(job)}`}>
                 <To to={`/jobs/${job.id}`}>{job.spec?.name}</To>
               </TwoLines>
               <Box hiddenFrom="md" fz="xs" c="dimmed">

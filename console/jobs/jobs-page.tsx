@@ -1,12 +1,11 @@
-import { Button, Group, Select } from "@mantine/core";
-import { Plus } from "lucide-react";
+import { Group, Select } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { Link } from "react-router";
+import { useMatch } from "react-router";
 import { api } from "../api/client.js";
 import { useCall } from "../api/queries.js";
 import { useSession } from "../shell/session.js";
 import { AppFilter, CLEARABLE, SearchFilter, useFilters } from "../ui/filters.js";
-import { fromSlug, toSlug, withQuery } from "../ui/links.js";
+import { fromSlug, NewLink, toSlug, withQuery } from "../ui/links.js";
 import { Page, Panel } from "../ui/page.js";
 import { Pager, usePages } from "../ui/pages.js";
 import { Loaded } from "../ui/states.js";
@@ -20,30 +19,40 @@ const STATES = [
   ...Object.entries(JOB_STATES).map(([state, [label]]) => ({ value: toSlug(state), label })),
 ];
 
+const JOBS = {
+  title: t("Jobs", "任务"),
+  create: t("New job", "新建任务"),
+  path: "/jobs/new",
+  none: t("There are no jobs yet.", "还没有任务。"),
+};
+const WORKFLOWS = {
+  title: t("Workflows", "工作流"),
+  create: t("New workflow", "新建工作流"),
+  path: "/workflows/new",
+  none: t(
+    "There are no workflows yet. One runs jobs in the order that you draw.",
+    "还没有工作流。工作流按你画出的顺序运行多个任务。",
+  ),
+};
+
+/** All jobs, or only those that are workflows. */
 export default function JobsPage(): ReactNode {
   const { may } = useSession();
   const [filters, change] = useFilters("search", "app", "state");
   const { search, app, state } = filters;
-  const pages = usePages(filters);
+  const workflows = Boolean(useMatch("/workflows"));
+  const { title, create, path, none } = workflows ? WORKFLOWS : JOBS;
+  const pages = usePages([filters, workflows]);
   const request = { search, app, state: fromSlug(JOB_STATES, state), failing: state === "failing", language };
   const query = useCall(
     api.job.listJobs,
-    { ...request, pageSize: 25, pageToken: pages.token },
+    { ...request, workflows, pageSize: 25, pageToken: pages.token },
     { every: 5, keep: true },
   );
   const [selectedIds, select] = useState<number[]>([]);
   const selected = query.data?.jobs.filter((job) => selectedIds.includes(job.id)) ?? [];
   return (
-    <Page
-      title={t("Jobs", "任务")}
-      actions={
-        may("operate") && (
-          <Button component={Link} to={withQuery("/jobs/new", { app })} leftSection={<Plus size={16} />}>
-            {t("New job", "新建任务")}
-          </Button>
-        )
-      }
-    >
+    <Page title={title} actions={may("operate") && <NewLink to={withQuery(path, { app })}>{create}</NewLink>}>
       <Group gap="xs">
         <SearchFilter
           label={t("Search name, key, handler or owner", "搜索名称、标识、处理器或负责人")}
@@ -70,11 +79,7 @@ export default function JobsPage(): ReactNode {
                 jobs={jobs}
                 selectedIds={selected.map(({ id }) => id)}
                 onSelect={select}
-                empty={
-                  search || app || state
-                    ? t("No job matches these filters.", "没有符合条件的任务。")
-                    : t("There are no jobs yet.", "还没有任务。")
-                }
+                empty={search || app || state ? t("No job matches these filters.", "没有符合条件的任务。") : none}
               />
               <Pager pages={pages} next={nextPageToken} />
             </>

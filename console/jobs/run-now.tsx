@@ -40,18 +40,20 @@ function RunNow({ job }: { job: Job }): ReactNode {
         data-autofocus
         {...form.getInputProps("param")}
       />
-      <MultiSelect
-        label={t("Executors", "执行器")}
-        description={
-          live?.length === 0
-            ? t("The app has no executor now, so the run will wait.", "此应用当前没有执行器，运行将等待。")
-            : t("Leave it empty to let the job's route choose.", "留空则由任务的路由策略选择。")
-        }
-        data={[...new Set(live?.map(({ name }) => name))]}
-        searchable
-        limit={100}
-        {...form.getInputProps("executors")}
-      />
+      {!job.spec?.workflow && (
+        <MultiSelect
+          label={t("Executors", "执行器")}
+          description={
+            live?.length === 0
+              ? t("The app has no executor now, so the run will wait.", "此应用当前没有执行器，运行将等待。")
+              : t("Leave it empty to let the job's route choose.", "留空则由任务的路由策略选择。")
+          }
+          data={[...new Set(live?.map(({ name }) => name))]}
+          searchable
+          limit={100}
+          {...form.getInputProps("executors")}
+        />
+      )}
     </DialogForm>
   );
 }

@@ -25,7 +25,7 @@ export function Relatives({ run }: { run: Run }): ReactNode {
     <>
       {error && <Problem error={error} />}
       {(runs.length > 1 || pages.token) && (
-        <Panel title={t("Shards and attempts", "分片与重试")} flush>
+        <Panel title={run.coordinates ? t("Attempts", "各次尝试") : t("Shards and attempts", "分片与重试")} flush>
           <RunRows runs={runs.toSorted((a, b) => a.shardIndex - b.shardIndex || a.attempt - b.attempt)} narrow />
           <Pager pages={pages} next={firing.data?.nextPageToken ?? ""} />
         </Panel>

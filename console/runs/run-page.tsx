@@ -5,15 +5,19 @@ import { useNavigate, useParams } from "react-router";
 import type { Run } from "../../proto/gen/tickwheel/v1/run.js";
 import { api } from "../api/client.js";
 import { useAction, useCall } from "../api/queries.js";
+import { CancelFlow, ResumeFlow } from "../flows/flow-actions.js";
+import { FlowView, useFlow } from "../flows/flow-view.js";
 import { useSession } from "../shell/session.js";
 import { confirm } from "../ui/dialogs.js";
-import { To } from "../ui/links.js";
+import { RunLink, To } from "../ui/links.js";
 import { Page } from "../ui/page.js";
 import { useRequestId } from "../ui/request-id.js";
 import { Loaded } from "../ui/states.js";
 import { Status } from "../ui/status.js";
+import { FLOW_KINDS } from "../words/flows.js";
 import { t } from "../words/language.js";
 import { isOpen, RUN_STATES } from "../words/runs.js";
+import { OutputPanel } from "./output.js";
 import { Relatives } from "./relatives.js";
 import { jobNameOf, placeOf } from "./run-rows.js";
 import { RunResult, Story } from "./story.js";
@@ -34,29 +38,47 @@ function RunView({ run }: { run: Run }): ReactNode {
       status={<Status of={RUN_STATES[run.state]} />}
       about={
         <>
-          {[`${t("Run", "运行")} ${run.id}`, ...placeOf(run), ""].join(" · ")}
+          {[
+            ...(run.coordinates ? [FLOW_KINDS[run.coordinates]] : []),
+            `${t("Run", "运行")} ${run.id}`,
+            ...placeOf(run),
+            "",
+          ].join(" · ")}
           {run.jobName && <To to={`/jobs/${run.jobId}`}>{`${t("Job", "任务")} ${run.jobId}`}</To>}
           {run.jobName && " · "}
           <To to={`/apps/${run.app}`}>{run.app}</To>
+          {run.partOf && (
+            <>
+              {t(" · part of ", " · 属于")}
+              <RunLink id={run.partOf.runId} />
+            </>
+          )}
         </>
       }
       actions={may("operate", run.app) && <RunActions run={run} />}
     >
       <RunResult run={run} />
-      <div className="with-aside">
-        <Stack>
-          <Suspense fallback={<Skeleton h={200} />}>
-            <LogPanel run={run} />
-          </Suspense>
-          <Relatives run={run} />
-        </Stack>
-        <Story run={run} />
-      </div>
+      {run.coordinates ? (
+        <FlowView run={run} />
+      ) : (
+        <div className="with-aside">
+          <Stack>
+            <OutputPanel run={run} />
+            <Suspense fallback={<Skeleton h={200} />}>
+              <LogPanel run={run} />
+            </Suspense>
+            <Relatives run={run} />
+          </Stack>
+          <Story run={run} />
+        </div>
+      )}
     </Page>
   );
 }
 
-function RunActions({ run: { id, state, jobName } }: { run: Run }): ReactNode {
+function RunActions({ run }: { run: Run }): ReactNode {
+  const { id, state, jobName, origin } = run;
+  const latest = useFlow(run).data?.flow?.run;
   const navigate = useNavigate();
   const requestId = useRequestId();
   const kill = useAction(() => api.run.killRun({ id }));
@@ -80,6 +102,8 @@ function RunActions({ run: { id, state, jobName } }: { run: Run }): ReactNode {
       t("Rerun", "重跑"),
       rerun.mutate,
     );
+  if (run.coordinates && !latest) return null;
+  if (latest && isOpen(latest.state)) return <CancelFlow run={latest} />;
   if (isOpen(state)) {
     return (
       <Button color="red" leftSection={<Square size={14} />} loading={kill.isPending} onClick={askToKill}>
@@ -87,11 +111,17 @@ function RunActions({ run: { id, state, jobName } }: { run: Run }): ReactNode {
       </Button>
     );
   }
+  if (!jobName) return null;
   return (
-    jobName && (
-      <Button variant="default" leftSection={<RotateCw size={15} />} loading={rerun.isPending} onClick={askToRerun}>
-        {t("Rerun", "重跑")}
-      </Button>
-    )
+    <>
+      {latest && latest.state !== "RUN_STATE_SUCCEEDED" && !latest.partOf && (
+        <ResumeFlow key={latest.id} run={latest} />
+      )}
+      {origin !== "ORIGIN_MAP_REDUCE" && origin !== "ORIGIN_BACKFILL" && (
+        <Button variant="default" leftSection={<RotateCw size={15} />} loading={rerun.isPending} onClick={askToRerun}>
+          {t("Rerun", "重跑")}
+        </Button>
+      )}
+    </>
   );
 }

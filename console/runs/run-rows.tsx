@@ -1,21 +1,26 @@
 import { Box } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { Run } from "../../proto/gen/tickwheel/v1/run.js";
+import type { PartOf, Run } from "../../proto/gen/tickwheel/v1/run.js";
 import { To } from "../ui/links.js";
 import { Rows, TwoLines } from "../ui/rows.js";
 import { Status } from "../ui/status.js";
 import { Time } from "../ui/time.js";
 import { spanBetween } from "../words/format.js";
 import { t } from "../words/language.js";
-import { ORIGINS, RUN_REASONS, RUN_STATES } from "../words/runs.js";
+import { ORIGINS, RUN_REASONS, RUN_STATES, STAGES } from "../words/runs.js";
 
 export function jobNameOf({ jobName, jobId }: Run): string {
   return jobName || t(`Deleted job ${jobId}`, `已删除的任务 ${jobId}`);
 }
 
-/** What tells it from the other runs of its firing. */
-export function placeOf({ shardIndex, shardTotal, attempt }: Run): string[] {
+function taskOf({ step, stage, index }: PartOf): string {
+  return stage === "STAGE_MAP" ? `${STAGES[stage]} ${index}` : (STAGES[stage] ?? step);
+}
+
+/** What tells it from the other runs of its firing or its flow. */
+export function placeOf({ shardIndex, shardTotal, attempt, partOf }: Run): string[] {
   return [
+    partOf ? taskOf(partOf) : "",
     shardTotal > 1 ? t(`shard ${shardIndex}/${shardTotal}`, `分片 ${shardIndex}/${shardTotal}`) : "",
     attempt > 1 ? t(`attempt ${attempt}`, `第 ${attempt} 次尝试`) : "",
   ].filter(Boolean);

@@ -5,13 +5,14 @@ import type { Run } from "../../proto/gen/tickwheel/v1/run.js";
 import { api } from "../api/client.js";
 import { useCall } from "../api/queries.js";
 import { Verbatim } from "../ui/copyable.js";
-import { To } from "../ui/links.js";
+import { RunLink } from "../ui/links.js";
 import { Panel } from "../ui/page.js";
 import { Elapsed } from "../ui/time.js";
 import { formatCount, formatExactTime, formatTime, spanBetween } from "../words/format.js";
-import { ROUTES } from "../words/jobs.js";
+import { JOB_FIELDS, ROUTES } from "../words/jobs.js";
 import { t } from "../words/language.js";
 import { isOpen, RUN_REASONS, RUN_STATES } from "../words/runs.js";
+import { WhyWaiting } from "./why-waiting.js";
 
 const COLOURS = { good: "teal", bad: "red", warn: "yellow", busy: "blue", quiet: "gray" };
 
@@ -35,6 +36,7 @@ export function RunResult({ run }: { run: Run }): ReactNode {
           {message}
         </Box>
       )}
+      {run.state === "RUN_STATE_WAITING" && run.reason === "RUN_REASON_NO_EXECUTOR" && <WhyWaiting run={run} />}
     </Alert>
   );
 }
@@ -94,22 +96,30 @@ export function Story({ run }: { run: Run }): ReactNode {
 }
 
 function originOf({ origin, originId }: Run): Step {
-  const notes = <To to={`/runs/${originId}`}>{`${t("Run", "运行")} ${originId}`}</To>;
+  const notes = <RunLink id={originId} />;
   if (origin === "ORIGIN_MANUAL") return { title: t("Triggered by hand", "手动触发") };
   if (origin === "ORIGIN_PARENT") return { title: t("Set off by its parent", "由父任务触发"), notes };
   if (origin === "ORIGIN_RERUN") return { title: t("Repeats an earlier run", "重跑之前的运行"), notes };
+  if (origin === "ORIGIN_STEP") return { title: t("A step of a workflow", "工作流的一个步骤"), notes };
+  if (origin === "ORIGIN_MAP_REDUCE")
+    return { title: t("A part of a map-reduce run", "MapReduce 运行的一部分"), notes };
+  if (origin === "ORIGIN_BACKFILL") return { title: t("Backfill asked for", "发起补跑") };
+  if (origin === "ORIGIN_BACKFILL_TIME") return { title: t("One time of a backfill", "补跑中的一次"), notes };
   if (origin === "ORIGIN_MISFIRE") return { title: t("Makes up for missed times", "补偿错过的调度") };
   return { title: t("Due by its schedule", "按调度触发") };
 }
 
 /** A run does not store its route, so this says when the job's may have changed since. */
 function whyThere({ namedExecutors, dueAt }: Run, job: Job | undefined): string {
-  const [route, how] = (job?.spec && ROUTES[job.spec.route]) ?? [];
+  const dealt = [JOB_FIELDS.shards, t("They are dealt evenly to the executors.", "均分给各执行器。")];
+  const [route, how] = (job?.spec?.shards ? dealt : job?.spec && ROUTES[job.spec.route]) ?? [];
+  const labels = job?.spec?.labels.join(", ");
   const named = namedExecutors.join(", ");
   const edited = Date.parse(job?.updatedAt ?? "") > Date.parse(dueAt ?? "");
   return [
     named && t(`The trigger named ${named}.`, `触发时指定了 ${named}。`),
     route && t(`${route}. ${how}`, `${route}：${how}`),
+    labels && t(`It needs ${labels}.`, `需要标签 ${labels}。`),
     edited && t("That is the route now; the job has changed since.", "这是当前的路由策略，任务此后有过变更。"),
   ]
     .filter(Boolean)

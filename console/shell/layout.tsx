@@ -1,6 +1,6 @@
 import { ActionIcon, AppShell, Box, Burger, Group, NavLink, Stack, Text } from "@mantine/core";
 import { useDisclosure, useMediaQuery } from "@mantine/hooks";
-import { Activity, Boxes, CalendarClock, Gauge, LogOut, Settings } from "lucide-react";
+import { Activity, Boxes, CalendarClock, CalendarDays, Gauge, History, LogOut, Settings, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation, useNavigation } from "react-router";
 import { api } from "../api/client.js";
@@ -14,7 +14,10 @@ import { useSession } from "./session.js";
 const SECTIONS = [
   { path: "", label: t("Overview", "概览"), Icon: Gauge },
   { path: "jobs", label: t("Jobs", "任务"), Icon: CalendarClock },
+  { path: "workflows", label: t("Workflows", "工作流"), Icon: Workflow },
   { path: "runs", label: t("Runs", "运行记录"), Icon: Activity },
+  { path: "backfills", label: t("Backfills", "补跑"), Icon: History },
+  { path: "calendars", label: t("Calendars", "日历"), Icon: CalendarDays },
   { path: "apps", label: t("Apps", "应用与执行器"), Icon: Boxes },
   { path: "settings", label: t("Settings", "设置"), Icon: Settings },
 ];

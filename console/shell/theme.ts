@@ -28,6 +28,8 @@ export const theme = createTheme({
     ],
   },
   components: {
+    // Its own shades of yellow and teal are too faint.
+    Alert: { styles: { title: { color: "var(--mantine-color-text)" } } },
     Anchor: { defaultProps: { inherit: true } },
     Text: { defaultProps: { size: "sm" } },
     InputWrapper: { defaultProps: { inputWrapperOrder: ["label", "input", "error", "description"] } },

@@ -19,10 +19,11 @@ interface DialogFormProps {
   onSubmit(): void;
   busy?: boolean;
   danger?: boolean;
+  disabled?: boolean;
   children: ReactNode;
 }
 
-export function DialogForm({ submit, onSubmit, busy, danger, children }: DialogFormProps): ReactNode {
+export function DialogForm({ submit, onSubmit, busy, danger, disabled, children }: DialogFormProps): ReactNode {
   return (
     <form
       noValidate
@@ -37,7 +38,7 @@ export function DialogForm({ submit, onSubmit, busy, danger, children }: DialogF
           <Button variant="default" onClick={closeDialog}>
             {t("Cancel", "取消")}
           </Button>
-          <Button type="submit" color={danger ? "red" : undefined} loading={busy}>
+          <Button type="submit" color={danger ? "red" : undefined} loading={busy} disabled={disabled}>
             {submit}
           </Button>
         </Group>

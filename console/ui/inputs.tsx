@@ -3,6 +3,8 @@ import { type ReactNode, useState } from "react";
 import { DAY, HOUR, MINUTE, SECOND } from "../../proto/time.js";
 import { t } from "../words/language.js";
 
+export const WHOLE = { allowDecimal: false, allowNegative: false, max: 1e9 };
+
 type Words = Record<string, string | [string, string] | undefined>;
 
 export function optionsOf(words: Words): { value: string; label: string }[] {

@@ -1,13 +1,27 @@
-import { Anchor } from "@mantine/core";
+import { Anchor, Button } from "@mantine/core";
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { t } from "../words/language.js";
 
 export function To({ to, children }: { to: string; children: ReactNode }): ReactNode {
   return (
     <Anchor component={Link} to={to} fw={500}>
       {children}
     </Anchor>
+  );
+}
+
+export function RunLink({ id }: { id: number }): ReactNode {
+  return <To to={`/runs/${id}`}>{`${t("Run", "运行")} ${id}`}</To>;
+}
+
+export function NewLink({ to, children }: { to: string; children: ReactNode }): ReactNode {
+  return (
+    <Button component={Link} to={to} leftSection={<Plus size={16} />}>
+      {children}
+    </Button>
   );
 }
 

@@ -1,4 +1,5 @@
 import type { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import type { Stage } from "../../proto/gen/tickwheel/v1/work.js";
 import type { Tone } from "../ui/status.js";
 import { t } from "./language.js";
 
@@ -48,6 +49,16 @@ export const ORIGINS: WordsFor<Origin> = {
   ORIGIN_PARENT: t("Parent", "父任务"),
   ORIGIN_RERUN: t("Rerun", "重跑"),
   ORIGIN_MISFIRE: t("Catch-up", "过期补偿"),
+  ORIGIN_STEP: t("Workflow step", "工作流步骤"),
+  ORIGIN_MAP_REDUCE: t("Map-reduce", "MapReduce"),
+  ORIGIN_BACKFILL: t("Backfill", "补跑"),
+  ORIGIN_BACKFILL_TIME: t("Backfilled time", "补跑的时间"),
+};
+
+export const STAGES: WordsFor<Stage> = {
+  STAGE_SPLIT: t("Listing the items", "列出数据项"),
+  STAGE_MAP: t("Item", "数据项"),
+  STAGE_REDUCE: t("Combining the outputs", "汇总输出"),
 };
 
 export const FAILED_STATES: RunState[] = ["RUN_STATE_FAILED", "RUN_STATE_TIMED_OUT", "RUN_STATE_LOST"];

@@ -3,6 +3,8 @@ import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-c
 
 type Role = Parameters<Page["getByRole"]>[0];
 
+let screenshots = 0;
+
 /** Someone at a browser, and all that has gone wrong in it. */
 export class Visitor {
   /** Errors, refusals by the content security policy, calls that failed, and requests that left the console's address. */
@@ -78,6 +80,8 @@ export class Visitor {
   /** Once nothing is loading: what axe finds serious, markup that has become elements, and a page wider than its window. */
   async faults(): Promise<string[]> {
     await this.page.locator("[aria-busy=true], .mantine-Skeleton-root").first().waitFor({ state: "detached" });
+    const folder = process.env.CONSOLE_SCREENSHOTS;
+    if (folder) await this.page.screenshot({ path: `${folder}/${++screenshots}.png`, fullPage: true });
     await this.page.evaluate(`void (globalThis.axe || (() => { ${axe.source} })())`);
     return this.page.evaluate(`axe.run({ resultTypes: ["violations"] }).then(({ violations }) => [
       ...violations
