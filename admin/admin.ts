@@ -20,6 +20,7 @@ import { PeerWatch } from "./cluster/peer-watch.js";
 import { settleTimeZone } from "./cluster/time-zone.js";
 import { executorHandlers } from "./executors/executor-handlers.js";
 import { executorSideHandlers } from "./executors/executor-side-handlers.js";
+import { flowHandlers } from "./flows/flow-handlers.js";
 import { History } from "./history/history.js";
 import { Retention } from "./history/retention.js";
 import { definitionHandlers } from "./jobs/definitions/handlers.js";
@@ -87,7 +88,7 @@ export function createAdmin(options: AdminOptions): Admin {
     cluster: clusterHandlers(sources, timeZone),
     definition: definitionHandlers({ database, clock, apps, calendars, ownership, locks, timeZone }),
     executor: executorHandlers(ownership, triggers, history),
-    flow: {} as AllHandlers["flow"],
+    flow: flowHandlers({ database, clock, apps, ownership, requests, history }),
     job: jobHandlers({ database, clock, apps, calendars, ownership, locks, requests, triggers, timeZone }),
     run: runHandlers(ownership, triggers, history),
   };

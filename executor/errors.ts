@@ -45,6 +45,20 @@ export const errors = defineErrors({
     ({ code }: { code: number }) =>
       `The handler's thread ended with code ${code} before the handler had returned; return or throw instead of exiting.`,
   ],
+  VALUE_NOT_JSON: [
+    "INVALID_ARGUMENT",
+    ({ what, cause }: { what: string; cause: string }) => `${what} is not JSON (${cause}); give plain data.`,
+  ],
+  VALUE_TOO_LARGE: [
+    "INVALID_ARGUMENT",
+    ({ what, limit }: { what: string; limit: number }) =>
+      `${what} is more than ${limit} bytes of JSON; store the data elsewhere, and give a reference to it.`,
+  ],
+  JOB_NOT_MAP_REDUCE: [
+    "FAILED_PRECONDITION",
+    () => "This handler is made for map-reduce, but its job is not; turn map-reduce on in the job.",
+  ],
+  SPLIT_NOT_A_LIST: ["INVALID_ARGUMENT", () => "split() gave no list; return an array, or make it a generator."],
   SCRIPT_LANGUAGE_UNSUPPORTED: [
     "FAILED_PRECONDITION",
     ({ language }: { language: string }) => `This executor cannot run ${language}; choose another language.`,

@@ -49,6 +49,7 @@ export class Protocol {
     this.#outbox = new Outbox(this.#spool);
     this.#lease = new LeaseKeeper(access, instanceId, logger);
     this.#runner = new Runner({
+      access,
       instanceId,
       capacity,
       handlerFor,

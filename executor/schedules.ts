@@ -47,6 +47,12 @@ function declaredJob(handler: string, schedule: DeclaredSchedule): JobDefinition
     const read = (word: string) => values[String(word).toUpperCase().replaceAll("-", "_")];
     return option(name, read, `one of ${words.join(", ").toLowerCase().replaceAll("_", "-")}`);
   };
+  const readMapReduce = (given: Record<string, number>): object | undefined => {
+    if (typeof given !== "object" || !given) return undefined;
+    const { concurrency = 0, toleratedFailures = 0, ...others } = given;
+    for (const value of [concurrency, toleratedFailures]) wholeNumber(label("mapReduce"), value, 0, LARGEST_COUNT);
+    return Object.keys(others).length ? undefined : { concurrency, toleratedFailures };
+  };
 
   const kinds = {
     cron: text("cron"),
@@ -65,6 +71,7 @@ function declaredJob(handler: string, schedule: DeclaredSchedule): JobDefinition
       route: choice("route", Route),
       shards: count("shards"),
       labels: texts("labels"),
+      mapReduce: option("mapReduce", readMapReduce, "an object with at most concurrency and toleratedFailures"),
       blockStrategy: choice("blockStrategy", BlockStrategy),
       blockScope: choice("blockScope", BlockScope),
       maxBacklog: count("maxBacklog"),

@@ -15,7 +15,48 @@ export interface RunContext {
   readonly signal: AbortSignal;
   /** The W3C trace context to pass on, if the call that triggered the run was traced. `tracestate` may be empty. */
   readonly trace?: { readonly traceparent: string; readonly tracestate: string };
+  /** For a step of a workflow, its parents' outputs by their names. One that failed or gave none is null. */
+  readonly inputs: Readonly<Record<string, unknown>>;
+  /** For a step of a workflow, that workflow's parameter. Empty if there is none. */
+  readonly workflowParam: string;
+  /** Gives the run an output, which counts if it succeeds. Throws unless the value makes JSON of at most 64 KiB. */
+  readonly setOutput: (value: unknown) => void;
+  /** For `mapReduce()`, in a run of a map-reduce job. */
+  readonly part?: MapReduceFacts & MapReduceCalls;
 }
+
+/** As in the contract's MapReducePart. */
+export interface MapReduceFacts {
+  readonly stage: string;
+  readonly item: string;
+  readonly index: number;
+  readonly total: number;
+}
+
+/** As in the contract's FlowService. */
+export interface MapReduceCalls {
+  addItems(offset: number, items: string[]): Promise<void>;
+  readOutputs(pageToken: string): Promise<{
+    tasks: { index: number; state: string; item: string; output: string; message: string }[];
+    nextPageToken: string;
+  }>;
+}
+
+/** The three stages of a map-reduce job. Items and outputs travel as JSON of at most 64 KiB each. */
+export interface MapReduceStages<Item, Output> {
+  /** Lists the items. A generator need not hold them all in memory. */
+  split(context: RunContext): Iterable<Item> | AsyncIterable<Item> | Promise<Iterable<Item>>;
+  /** Works on one item, in a run of its own. What it returns is the item's output. */
+  map(item: Item, context: RunContext & { readonly index: number; readonly total: number }): Output | Promise<Output>;
+  /** Gets the items in their order, read a page at a time. What it returns is the output of the whole. */
+  reduce?(results: AsyncIterable<ItemResult<Item, Output>>, context: RunContext): unknown;
+}
+
+/** An item has failed here only if the job tolerates failures. */
+export type ItemResult<Item, Output> = { index: number; item: Item } & (
+  | { succeeded: true; output: Output }
+  | { succeeded: false; output?: undefined; message: string }
+);
 
 /** Returning succeeds, and a returned string is the result's message. Throwing fails. */
 export type Handler = (context: RunContext) => unknown;
@@ -80,6 +121,8 @@ export interface DeclaredSchedule {
   shards?: number;
   /** It runs only on executors that have all of these. */
   labels?: readonly string[];
+  /** For a handler from `mapReduce()`. `{}` takes the defaults: 100 items at once, and no failure tolerated. */
+  mapReduce?: { concurrency?: number; toleratedFailures?: number };
   /** Default: "serial-execution". */
   blockStrategy?: "serial-execution" | "discard-later" | "cover-early" | "parallel";
   blockScope?: "cluster" | "executor";

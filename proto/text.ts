@@ -1,6 +1,9 @@
 export const KIB = 1024;
 /** The most that is stored of a result's message, and of the end of its log. */
 export const MAX_RESULT_BYTES = 16 * KIB;
+/** The most that an output, or an item of a map-reduce flow, may have. */
+export const MAX_OUTPUT_BYTES = 64 * KIB;
+export const MAX_ITEMS_PER_CALL = 5000;
 
 export const CUT_MARK = "[… cut]";
 

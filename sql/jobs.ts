@@ -111,9 +111,19 @@ export async function findJobsOfApp(store: Store, appId: number, afterId: number
   return complete(store, await query.orderBy("id").limit(limit).execute(), true);
 }
 
-export function findKeysOfJobs(store: Store, ids: number[]): Promise<Pick<JobRow, "id" | "app_id" | "job_key">[]> {
+export function findKeysOfJobs(
+  store: Store,
+  ids: number[],
+): Promise<Pick<JobRow, "id" | "app_id" | "job_key" | "name">[]> {
   return selectMany(ids, (some) =>
-    store.db.selectFrom("job").select(["id", "app_id", "job_key"]).where("id", "in", some).execute(),
+    store.db.selectFrom("job").select(["id", "app_id", "job_key", "name"]).where("id", "in", some).execute(),
+  );
+}
+
+/** Those of workflows and of scripts. */
+export function findSpecsWithoutHandler(store: Store, ids: number[]): Promise<Pick<JobRow, "id" | "spec">[]> {
+  return selectMany(ids, (some) =>
+    store.db.selectFrom("job").select(["id", "spec"]).where("id", "in", some).where("handler", "=", "").execute(),
   );
 }
 

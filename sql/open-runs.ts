@@ -55,14 +55,22 @@ export async function* readRecentOpenRuns(
   }
 }
 
-export function findFiringInputs(
-  store: Store,
-  runIds: number[],
-): Promise<Pick<RunDetailRow, "run_id" | "param" | "executors" | "trace">[]> {
+export type StoredInputs = Pick<
+  RunDetailRow,
+  "run_id" | "param" | "executors" | "trace" | "task" | "given" | "flow_kind"
+>;
+
+export function findOutputs(store: Store, runIds: number[]): Promise<Pick<RunDetailRow, "run_id" | "output">[]> {
+  return selectMany(runIds, (some) =>
+    store.db.selectFrom("run_detail").select(["run_id", "output"]).where("run_id", "in", some).execute(),
+  );
+}
+
+export function findFiringInputs(store: Store, runIds: number[]): Promise<StoredInputs[]> {
   return selectMany(runIds, (some) =>
     store.db
       .selectFrom("run_detail")
-      .select(["run_id", "param", "executors", "trace"])
+      .select(["run_id", "param", "executors", "trace", "task", "given", "flow_kind"])
       .where("run_id", "in", some)
       .execute(),
   );

@@ -2,6 +2,7 @@ import type { AccessTables } from "./tables/access.js";
 import type { AlarmTables } from "./tables/alarms.js";
 import type { CalendarTables } from "./tables/calendars.js";
 import type { ClusterTables } from "./tables/cluster.js";
+import type { FlowTables } from "./tables/flows.js";
 import type { ImportTables } from "./tables/imports.js";
 import type { JobTables } from "./tables/jobs.js";
 import type { RunTables } from "./tables/runs.js";
@@ -15,6 +16,7 @@ export interface Tables
     AlarmTables,
     CalendarTables,
     ClusterTables,
+    FlowTables,
     ImportTables,
     JobTables,
     RunTables {}

@@ -21,14 +21,14 @@ const MARK = "confidential";
 const GHOST: Names = { app: "ghost", appId: 987_651, job: 987_652, run: 987_653, token: 987_654 };
 const LAST_RESULT = 987_655;
 /** These ignore what is not the caller's. Every other call must refuse it. */
-const QUIET = ["Connect", "Callback", "ListRuns firingId", "ListRecentRuns"];
+const QUIET = ["Connect", "Callback", "ListRuns firingId", "ListRecentRuns", "ListJobs ids"];
 const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, descriptorSet));
 
 function kindOf(method: Method, message: DescMessage, field: string, isId: boolean): Kind | undefined {
   if (field === "app" || (field === "name" && /^(Get|Update|Delete)AppRequest$/.test(message.name))) return "app";
   if (!isId || message.name === "Reply") return undefined;
   if (/app_ids?$/.test(field)) return "appId";
-  if (/job_ids?$/.test(field)) return "job";
+  if (/job_ids?$/.test(field) || (field === "ids" && method.service === "job")) return "job";
   if (/(run|firing)_ids?$/.test(field)) return "run";
   if (field === "id" && method.name.endsWith("Token")) return "token";
   const kind =

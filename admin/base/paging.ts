@@ -15,6 +15,10 @@ export function readPageToken<Key extends (string | number)[]>(token: string, ..
   return key as Key;
 }
 
+export function toPageToken(key: (string | number)[]): string {
+  return Buffer.from(key.join("\n")).toString("base64url");
+}
+
 /** Takes up to `size + 1` rows: the extra one shows that there is another page. */
 export function toPage<Row>(
   rows: Row[],
@@ -24,6 +28,6 @@ export function toPage<Row>(
   const last = rows.length > size ? rows[size - 1] : undefined;
   return {
     rows: rows.slice(0, size),
-    nextPageToken: last ? Buffer.from(keyOf(last).join("\n")).toString("base64url") : "",
+    nextPageToken: last ? toPageToken(keyOf(last)) : "",
   };
 }

@@ -2,6 +2,7 @@ import { lockApps } from "../../sql/apps.js";
 import { insertMany, type NewRow, updateMany } from "../../sql/batch.js";
 import type { Store } from "../../sql/store.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
+import { FlowChanges } from "../flows/flow-changes.js";
 import { type JobRecord, toJobProgress, toJobRow } from "../jobs/job-record.js";
 import { RunChanges } from "../runs/run-changes.js";
 import type { Partition } from "./partition.js";
@@ -13,6 +14,7 @@ type AppendOnly = "audit" | "request" | "alarm" | "job_inbox";
 /** What the next commit will write. It holds live objects, and reads them once, when the commit begins. */
 export class Changes {
   readonly runs = new RunChanges();
+  readonly flows = new FlowChanges();
   readonly newJobs = new Set<JobRecord>();
   readonly editedJobs = new Set<JobRecord>();
   /** Only the columns of JobProgress have changed. */
@@ -44,6 +46,7 @@ export class Changes {
       .map(toJobProgress);
     const executors = [...this.executors].map((executor) => executor.toRow());
     const writeRuns = this.runs.freeze();
+    const writeFlows = this.flows.freeze();
     return async (trx) => {
       const appIds = [...this.receivingApps];
       if ((await lockApps(trx, appIds)).size < appIds.length) throw new Error("an app was deleted as it got a job");
@@ -53,6 +56,7 @@ export class Changes {
       await updateMany(trx, "job", "id", advancedJobs);
       await insertMany(trx, "executor", executors, { key: ["id"], merge: { details: "replace", ended_at: "replace" } });
       await writeRuns(trx);
+      await writeFlows(trx);
       for (const [table, rows] of this.#appended)
         await insertMany(
           trx,

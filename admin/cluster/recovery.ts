@@ -14,7 +14,7 @@ import { partitionOf } from "../../sql/partitions.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import type { LiveApp } from "../executors/live-app.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
-import { Firing, isFinal, LiveRun, Phase } from "../runs/live-run.js";
+import { Firing, isFinal, LiveRun, Phase, readInputs } from "../runs/live-run.js";
 import type { Partition } from "./partition.js";
 import type { Term } from "./term.js";
 
@@ -53,12 +53,17 @@ export async function recover(term: Term, partitions: Partition[]): Promise<void
     runs.push(restoreRun(term, firing, row, executors.get(row.executor_id)));
   }
   await restoreInputs(term, runs);
+  await term.tasks.restore(runs);
+  const flows = await term.flows.restore(runs);
+  // Whether a run waits for its turn, and so has one to hold, is among its inputs.
+  for (const run of runs) if (run.phase !== Phase.ahead) term.lanes.hold(run);
 
   if (term.failure) throw term.failure;
   for (const partition of partitions) partition.stage = "ready";
   for (const app of term.apps.values())
     if (partitions.includes(app.partition)) term.registry.followSettings(app, app.known);
   term.wheel.add(runs.filter((run) => run.phase === Phase.ahead));
+  for (const flow of flows) term.flows.advanceSoon(flow);
   term.planner.repeater.wake();
   term.inbox.repeater.wake();
   term.calendarFollower.repeater.wake();
@@ -105,19 +110,13 @@ function restoreRun(term: Term, firing: Firing, row: OpenRow, executor: LiveExec
   run.phase = isFinal(run.state) ? Phase.overdue : executor.isHttp ? Phase.sent : Phase.unsure;
   run.signOfLifeAt = term.clock.monotonic();
   executor.runs.add(run);
-  term.lanes.hold(run);
   return run;
 }
 
 async function restoreInputs({ database, runs: open }: Term, runs: LiveRun[]): Promise<void> {
-  const byHand = runs.filter(({ firing }) => firing.origin === Origin.MANUAL || firing.origin === Origin.RERUN);
-  for (const { run_id, param, executors, trace } of await findFiringInputs(
-    database,
-    byHand.map(({ id }) => id),
-  )) {
-    const { firing } = open.get(run_id) as LiveRun;
-    firing.param = param ?? undefined;
-    firing.executors = executors ? JSON.parse(executors) : undefined;
-    firing.trace = trace ? JSON.parse(trace) : undefined;
-  }
+  const isPlain = ({ firing, attempt, state }: LiveRun): boolean =>
+    firing.origin === Origin.SCHEDULE && attempt === 1 && state !== RunState.RUNNING;
+  const ids = runs.filter((run) => !isPlain(run)).map(({ id }) => id);
+  for (const stored of await findFiringInputs(database, ids))
+    Object.assign((open.get(stored.run_id) as LiveRun).firing, readInputs(stored));
 }

@@ -16,6 +16,8 @@ import { HttpRuns } from "../executors/http-runs.js";
 import type { HttpLinkFactory } from "../executors/link.js";
 import { LiveApp } from "../executors/live-app.js";
 import { Registry } from "../executors/registry.js";
+import { Flows } from "../flows/flows.js";
+import { TaskFirings } from "../flows/task-firings.js";
 import { LiveJobs } from "../jobs/live-jobs.js";
 import type { Tally } from "../metrics/tally.js";
 import { Firings } from "../runs/firings.js";
@@ -80,6 +82,8 @@ export class Term {
   readonly httpRuns = new HttpRuns(this);
   readonly kills = new Kills(this);
   readonly outcomes = new Outcomes(this);
+  readonly flows = new Flows(this);
+  readonly tasks = new TaskFirings(this);
 
   #leaseEndsAt = Number.NEGATIVE_INFINITY;
   readonly #repeaters: Repeater[];

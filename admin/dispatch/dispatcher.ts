@@ -39,7 +39,8 @@ export class Dispatcher {
     run.phase = Phase.routing;
     if (job.spec.blockScope === BlockScope.CLUSTER && !run.lane && !this.term.lanes.enter(run, undefined)) return;
     const turnOn = run.lane?.executor;
-    if (turnOn?.available) this.#assign(run, turnOn);
+    if (run.coordinating) this.term.flows.begin(run);
+    else if (turnOn?.available) this.#assign(run, turnOn);
     else if (run.shardTotal === 0) this.#split(run);
     else if (asksExecutors(job.routing)) void this.#probe(run);
     else this.#assign(run, choose(run));

@@ -1,5 +1,5 @@
 import { BlockScope, BlockStrategy } from "../../proto/gen/tickwheel/v1/job.js";
-import { RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import type { Term } from "../cluster/term.js";
 import type { Delivery, Link } from "../executors/link.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
@@ -101,7 +101,10 @@ function toDelivery({ id, job, firing, shard, shardTotal, attempt }: LiveRun): D
     timeoutMs: job.timeoutMs,
     script: spec.script,
     trace: firing.trace,
-    mapReduce: undefined,
-    blockStrategy: executorDecides ? spec.blockStrategy : BlockStrategy.SERIAL_EXECUTION,
+    inputs: firing.given?.inputs,
+    workflowParam: firing.given?.workflowParam,
+    mapReduce: firing.given?.mapReduce,
+    blockStrategy:
+      executorDecides && firing.origin !== Origin.BACKFILL_TIME ? spec.blockStrategy : BlockStrategy.SERIAL_EXECUTION,
   };
 }

@@ -1,5 +1,5 @@
 import { BlockScope, BlockStrategy } from "../../proto/gen/tickwheel/v1/job.js";
-import { RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
 import type { LiveJob } from "../jobs/live-job.js";
@@ -34,6 +34,7 @@ export class Lanes {
   /** True if the run may go on now. Otherwise it waits, or ends, as the strategy says. */
   enter(run: LiveRun, executor: LiveExecutor | undefined): boolean {
     const { job } = run;
+    if (run.firing.overlaps) return true;
     const lane = job.laneOn(executor);
     // An HTTP executor applies the strategy itself, so there the admin only caps the open runs.
     const free = executor?.isHttp
@@ -54,6 +55,7 @@ export class Lanes {
 
   /** For a run that is on an executor already, whatever the strategy would say. */
   hold(run: LiveRun): void {
+    if (run.firing.overlaps) return;
     run.lane = run.job.laneOn(run.job.spec.blockScope === BlockScope.EXECUTOR ? run.executor : undefined);
     run.lane.holders.add(run);
   }
@@ -120,16 +122,18 @@ export class Lanes {
       holders.add(run);
       dispatcher.place(run);
     }
-    const newest = lane.queue.at(-1);
+    const newest = lane.queue.findLast(competes);
     if (!newest || job.spec.blockStrategy === BlockStrategy.SERIAL_EXECUTION) return;
     // Nothing is thrown away for the sake of a run that may never have started.
     if (holders.some((holder) => holder.phase === Phase.unsure)) return;
 
     if (job.spec.blockStrategy === BlockStrategy.DISCARD_LATER) {
       for (const run of [...lane.queue])
-        if (run.attempt === 1) outcomes.end(run, RunState.SKIPPED, RunReason.EARLIER_RUN);
+        if (run.attempt === 1 && competes(run)) outcomes.end(run, RunState.SKIPPED, RunReason.EARLIER_RUN);
     } else if (job.spec.blockStrategy === BlockStrategy.COVER_EARLY) {
-      const rivals = [...lane.queue, ...holders].filter((run) => run.phase !== Phase.overdue && !run.killedFor);
+      const rivals = [...lane.queue, ...holders].filter(
+        (run) => run.phase !== Phase.overdue && !run.killedFor && competes(run),
+      );
       const winner = rivals.reduce((latest, run) => (byDueTime(run, latest) > 0 ? run : latest), newest);
       for (const run of rivals) if (run.firing !== winner.firing) kills.kill(run, RunReason.COVERED);
     }
@@ -139,6 +143,11 @@ export class Lanes {
     lane.queue = lane.queue.filter((run) => run.lane === lane && run.phase === Phase.blocked);
     lane.hasLeavers = false;
   }
+}
+
+/** A backfill's run only waits for its turn: it is not discarded or covered, and covers no other. */
+function competes({ firing }: LiveRun): boolean {
+  return firing.origin !== Origin.BACKFILL_TIME;
 }
 
 /** Shards of one firing run together, but a retry waits for a handler that outlived its timeout. */

@@ -104,7 +104,8 @@ export class LiveExecutor {
     return this.ready && this.runs.size < (this.#details.capacity || MAX_CAPACITY) && this.outbox.size < MAX_OUTBOX;
   }
 
-  canRun({ handler, script, labels }: Need): boolean {
+  canRun({ handler, script, labels, stream }: Need): boolean {
+    if (stream && this.isHttp) return false;
     if (labels.length && !labels.every((label) => this.#details.labels.includes(label))) return false;
     if (!script) return this.isHttp || this.#handlers.has(handler);
     const accepts = this.isHttp ? this.app.known.spec.allowHttpScripts : this.#details.acceptsScripts;

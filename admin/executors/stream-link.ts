@@ -44,8 +44,9 @@ export class StreamLink implements Link {
   send(deliveries: Delivery[]): void {
     let start = 0;
     let characters = 0;
-    for (const [index, { handler, param, script, trace }] of deliveries.entries()) {
+    for (const [index, { handler, param, script, trace, inputs, workflowParam, mapReduce }] of deliveries.entries()) {
       characters += handler.length + param.length + (script?.source.length ?? 0) + (trace?.tracestate.length ?? 0);
+      characters += (inputs?.length ?? 0) + (workflowParam?.length ?? 0) + (mapReduce?.item.length ?? 0);
       if (characters < CHARACTERS_PER_MESSAGE && index < deliveries.length - 1) continue;
       const triggers = deliveries.slice(start, index + 1);
       this.write({ trigger: { instanceId: this.instanceId, startByClockMs: this.startBy, triggers } });

@@ -12,7 +12,7 @@ import {
 import { timestampMs } from "../../proto/time.js";
 import type { Database } from "../../sql/database.js";
 import { findChildRuns } from "../../sql/history/children.js";
-import { findRelated } from "../../sql/history/related.js";
+import { findRelated, findRuns } from "../../sql/history/related.js";
 import { findFiring, findRun, listRuns } from "../../sql/history/runs.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import type { Call, Handlers } from "../api/call.js";
@@ -64,6 +64,10 @@ export class History {
     const row = await findRun(this.deps.database, id);
     if (!row) throw apiErrors.RUN_NOT_FOUND({ id });
     return { row, run: (await this.#show([row], { withLogTails: true }))[0] as Run };
+  }
+
+  async some(ids: number[]): Promise<Run[]> {
+    return this.#show(await findRuns(this.deps.database, ids));
   }
 
   /** Every shard and attempt of that run's firing, in that order. */
@@ -119,6 +123,6 @@ export class History {
 }
 
 /** A job that has moved has runs in its earlier apps too, which are shown to those who can see them. */
-function appsOf(request: { app: string }, call: Call): readonly number[] | undefined {
+export function appsOf(request: { app: string }, call: Call): readonly number[] | undefined {
   return request.app && call.app ? [call.app.id] : call.caller.visibleAppIds;
 }

@@ -1,7 +1,15 @@
-import { originFromJSON, type Run, runReasonFromJSON, runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";
+import {
+  flowKindFromJSON,
+  originFromJSON,
+  PartOf,
+  type Run,
+  runReasonFromJSON,
+  runStateFromJSON,
+} from "../../proto/gen/tickwheel/v1/run.js";
 import { toTimestamp } from "../../proto/time.js";
 import { RUNNING, SCHEDULED, SUCCEEDED, WAITING } from "../../sql/history/query.js";
 import type { RunDetailRow, RunRow } from "../../sql/tables/runs.js";
+import type { TaskLink } from "../flows/letters.js";
 
 export interface RunContext {
   now: number;
@@ -15,6 +23,7 @@ export interface RunContext {
 
 /** A stored run as callers see it. */
 export function toRun(row: RunRow, { now, app, jobName, executor, detail, listed = false }: RunContext): Run {
+  const task: TaskLink | undefined = detail?.task ? JSON.parse(detail.task) : undefined;
   return {
     id: row.id,
     jobId: row.job_id,
@@ -23,7 +32,7 @@ export function toRun(row: RunRow, { now, app, jobName, executor, detail, listed
     firingId: row.firing_id,
     origin: originFromJSON(row.origin),
     // An imported run has a negative one, which only keeps its key apart.
-    originId: Math.max(0, row.origin_id),
+    originId: task?.runId ?? Math.max(0, row.origin_id),
     shardIndex: row.shard,
     shardTotal: row.shard_total || 1,
     attempt: row.attempt,
@@ -37,7 +46,9 @@ export function toRun(row: RunRow, { now, app, jobName, executor, detail, listed
     executor,
     param: detail?.param ?? undefined,
     namedExecutors: JSON.parse(detail?.executors ?? "[]"),
-    partOf: undefined,
+    output: detail?.output ?? undefined,
+    coordinates: detail?.flow_kind ? flowKindFromJSON(detail.flow_kind) : undefined,
+    partOf: task && PartOf.create({ ...task, index: Math.max(0, task.place) }),
     message: detail?.message ?? "",
     logTail: detail?.log_tail ?? "",
     handlerStillRunning: listed && row.state >= SUCCEEDED,

@@ -1,52 +1,72 @@
-import { findAppIdsOfJobs, findChildIds } from "../../sql/jobs.js";
+// The jobs that a job sets off: its children, and the jobs of its steps.
+import { isDeepStrictEqual } from "node:util";
+import type { JobSpec, Step } from "../../proto/gen/tickwheel/v1/job.js";
+import { findAppIdsOfJobs, findChildIds, findJobs, findSpecsWithoutHandler } from "../../sql/jobs.js";
 import type { Store } from "../../sql/store.js";
 import type { Caller } from "../access/caller.js";
+import { flowErrors } from "../flows/errors.js";
+import { cycleIn, showCycle } from "./cycles.js";
 import { jobErrors } from "./errors.js";
 
 const field = "child_job_ids";
 
-/** A child in an app that the caller cannot operate gets the same answer as one that does not exist. */
-export async function checkMayTrigger(store: Store, caller: Caller, childIds: number[]): Promise<void> {
-  const appIds = await findAppIdsOfJobs(store, childIds);
-  for (const id of childIds) {
-    const appId = appIds.get(id);
-    if (appId === undefined || !caller.can("operate", appId)) throw jobErrors.CHILD_NOT_FOUND({ field, id });
-  }
+export function stepJobIds(spec: Pick<JobSpec, "workflow"> | undefined): number[] {
+  return spec?.workflow?.steps.map(({ jobId }) => jobId) ?? [];
 }
 
-export async function checkNoCycle(store: Store, jobId: number, addedIds: number[]): Promise<void> {
-  const cycle = await findCycle(store, new Map([[jobId, addedIds]]), [jobId]);
-  if (cycle) throw jobErrors.CHILD_CYCLE({ field, id: jobId, child: cycle[1] ?? jobId });
+export function setOffBy(spec: JobSpec): number[] {
+  return [...spec.childJobIds, ...stepJobIds(spec)];
 }
 
-/** The jobs of a cycle that can be reached from `starts`, in order. `children` overrides what is stored, and grows. */
+/** The steps that are new or changed, and their parents, whose outputs those get. */
+export function touchedSteps(spec: JobSpec, before: JobSpec | undefined): Step[] {
+  const steps = spec.workflow?.steps ?? [];
+  const earlier = new Map(before?.workflow?.steps.map((step) => [step.name, step]));
+  const changed = steps.filter((step) => !isDeepStrictEqual(step, earlier.get(step.name)));
+  const names = new Set(changed.flatMap(({ name, after }) => [name, ...after.map(({ step }) => step)]));
+  return steps.filter(({ name }) => names.has(name));
+}
+
+/** The first of the jobs that does not exist or, which must look the same, that the caller cannot operate. */
+export async function firstNotTriggerable(store: Store, caller: Caller, ids: number[]): Promise<number | undefined> {
+  const appIds = await findAppIdsOfJobs(store, ids);
+  return ids.find((id) => !appIds.has(id) || !caller.can("operate", appIds.get(id) as number));
+}
+
+export async function checkNoCycle(
+  store: Store,
+  caller: Caller,
+  job: { id: number; spec: JobSpec },
+  addedIds: number[],
+): Promise<void> {
+  const { id, spec } = job;
+  const cycle = await findCycle(store, new Map([[id, addedIds]]), [id]);
+  if (!cycle) return;
+  const child = cycle[1] ?? id;
+  const rows = new Map((await findJobs(store, cycle.slice(1))).map(({ row }) => [row.id, row]));
+  const isStep = stepJobIds(spec).includes(child);
+  if (!isStep && ![...rows.values()].some((row) => JSON.parse(row.spec).workflow))
+    throw jobErrors.CHILD_CYCLE({ field, id, child });
+  const others = cycle.slice(1).map((member) => rows.get(member));
+  const names = others.map((row) => (row && caller.can("view", row.app_id) ? row.name : undefined));
+  throw flowErrors.WORKFLOW_CYCLE({
+    field: isStep ? "workflow.steps" : field,
+    cycle: showCycle([spec.name, ...names]),
+  });
+}
+
+/** The jobs of a cycle that can be reached from `starts`, in order. `setOff` overrides what is stored, and grows. */
 export async function findCycle(
   store: Store,
-  children: Map<number, number[]>,
+  setOff: Map<number, number[]>,
   starts: number[],
 ): Promise<number[] | undefined> {
-  for (let unread = [...children.values()].flat(); unread.length; ) {
-    const ids = [...new Set(unread)].filter((id) => !children.has(id));
-    const edges = await findChildIds(store, ids);
-    for (const id of ids) children.set(id, []);
-    for (const { job_id, child_id } of edges) children.get(job_id)?.push(child_id);
-    unread = edges.map((edge) => edge.child_id);
+  for (let unread = [...setOff.values()].flat(); unread.length; ) {
+    const ids = [...new Set(unread)].filter((id) => !setOff.has(id));
+    for (const id of ids) setOff.set(id, []);
+    for (const { id, spec } of await findSpecsWithoutHandler(store, ids)) setOff.set(id, stepJobIds(JSON.parse(spec)));
+    for (const { job_id, child_id } of await findChildIds(store, ids)) setOff.get(job_id)?.push(child_id);
+    unread = ids.flatMap((id) => setOff.get(id) ?? []);
   }
-  // Depth first, without recursion, since a chain may be as long as a file.
-  const path = [{ id: 0, left: starts.values() }];
-  const onPath = new Map<number, boolean>();
-  for (let top = path.at(-1); top; top = path.at(-1)) {
-    const id = top.left.next().value;
-    if (id === undefined) {
-      onPath.set(top.id, false);
-      path.pop();
-    } else if (onPath.get(id)) {
-      const ids = path.map((step) => step.id);
-      return ids.slice(ids.indexOf(id));
-    } else if (!onPath.has(id)) {
-      onPath.set(id, true);
-      path.push({ id, left: (children.get(id) ?? []).values() });
-    }
-  }
-  return undefined;
+  return cycleIn(setOff, starts);
 }

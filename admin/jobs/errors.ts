@@ -3,7 +3,7 @@ import { defineErrors } from "../../proto/errors.js";
 export const jobErrors = defineErrors({
   HANDLER_OR_SCRIPT: [
     "INVALID_ARGUMENT",
-    (_: { field: string }) => "A job runs either a handler or a script: give exactly one of the two.",
+    (_: { field: string }) => "A job runs a handler, a script or a workflow: give exactly one of them.",
   ],
   JOB_KEY_TAKEN: [
     "ALREADY_EXISTS",

@@ -6,10 +6,13 @@ import type { Call } from "../api/call.js";
 import { apiErrors } from "../api/errors.js";
 import type { KnownApp } from "../apps/app-directory.js";
 import type { Calendars } from "../calendars/calendars.js";
-import { checkMayTrigger } from "./children.js";
+import { flowErrors } from "../flows/errors.js";
+import { firstNotTriggerable, setOffBy, touchedSteps } from "./children.js";
+import { jobErrors } from "./errors.js";
 
 export interface Additions {
   newScript: boolean;
+  /** The jobs that it did not set off before, as children or as steps. */
   addedChildren: number[];
 }
 
@@ -34,9 +37,17 @@ export class JobChecks {
     else if (script) spec.script = old;
 
     const oldChildren = new Set(before?.childJobIds);
-    const addedChildren = spec.childJobIds.filter((id) => !oldChildren.has(id));
-    const unknown = addedChildren.filter((id) => !this.isOwn(id));
-    await checkMayTrigger(this.store, this.call.caller, unknown);
+    const child = await this.#firstNotTriggerable(spec.childJobIds.filter((id) => !oldChildren.has(id)));
+    if (child !== undefined) throw jobErrors.CHILD_NOT_FOUND({ field: "child_job_ids", id: child });
+    const steps = touchedSteps(spec, before);
+    const id = await this.#firstNotTriggerable(steps.map(({ jobId }) => jobId));
+    const step = steps.find(({ jobId }) => jobId === id);
+    if (step) {
+      const field = `workflow.steps.${spec.workflow?.steps.indexOf(step)}.job_id`;
+      throw flowErrors.STEP_JOB_NOT_FOUND({ field, id: step.jobId, name: step.name });
+    }
+    const earlier = new Set(before && setOffBy(before));
+    const addedChildren = setOffBy(spec).filter((jobId) => !earlier.has(jobId));
 
     const channels = spec.alarmChannels.filter(
       (name) => !before?.alarmChannels.includes(name) && !this.#knownChannels.has(name),
@@ -47,6 +58,14 @@ export class JobChecks {
     if (!this.#knownCalendars.has(spec.schedule?.calendar)) await this.calendars.require(spec.schedule);
     this.#knownCalendars.add(spec.schedule?.calendar);
     return { newScript, addedChildren };
+  }
+
+  #firstNotTriggerable(ids: number[]): Promise<number | undefined> {
+    return firstNotTriggerable(
+      this.store,
+      this.call.caller,
+      ids.filter((id) => !this.isOwn(id)),
+    );
   }
 }
 

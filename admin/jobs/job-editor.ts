@@ -121,7 +121,7 @@ export class JobEditor {
         return answer(term, edited, target);
       };
       const newKey = moves || spec.key !== before.key ? spec.key : "";
-      return this.#withFreeKey(target, newKey, () => this.#withoutCycle(id, addedChildren, apply));
+      return this.#withFreeKey(target, newKey, () => this.#withoutCycle(call, { id, spec }, addedChildren, apply));
     }, request.id);
   }
 
@@ -141,9 +141,14 @@ export class JobEditor {
     }, `${app.id}/${key}`);
   }
 
-  #withoutCycle<T>(id: number, addedChildren: number[], work: () => Promise<T>): Promise<T> {
+  #withoutCycle<T>(
+    { caller }: Call,
+    job: { id: number; spec: JobSpec },
+    addedChildren: number[],
+    work: () => Promise<T>,
+  ): Promise<T> {
     if (!addedChildren.length) return work();
-    return this.locks.graph(() => checkNoCycle(this.database, id, addedChildren).then(work));
+    return this.locks.graph(() => checkNoCycle(this.database, caller, job, addedChildren).then(work));
   }
 }
 

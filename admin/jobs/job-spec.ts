@@ -14,6 +14,7 @@ import { cleanAddresses } from "../alarms/channel-spec.js";
 import { cleanChannelNames } from "../alarms/references.js";
 import { choice, distinct, inputErrors, inRange, line, malformed, verbatim } from "../base/input.js";
 import { cleanLabels } from "../executors/labels.js";
+import { cleanMapReduce, cleanWorkflow } from "../flows/flow-spec.js";
 import { cleanSchedule } from "../schedule/timetable.js";
 import { jobErrors } from "./errors.js";
 
@@ -28,23 +29,29 @@ export function cleanSpec(given: JobSpec | undefined, defaultZone: string): JobS
   const key = line("key", spec.key, 128);
   if (!/^[\p{L}\p{N}._:-]*$/u.test(key)) throw malformed("key", key, "made of letters, digits and ._:-");
   const handler = line("handler", spec.handler, 255);
-  if (Boolean(handler) === Boolean(spec.script)) throw jobErrors.HANDLER_OR_SCRIPT({ field: "handler" });
+  const workflow = cleanWorkflow(spec, MAX_PARAM_BYTES);
+  const mapReduce = cleanMapReduce(spec);
+  if (!workflow && Boolean(handler) === Boolean(spec.script)) throw jobErrors.HANDLER_OR_SCRIPT({ field: "handler" });
   const route = choice<Route>("route", spec.route, Route.ROUND);
   return {
-    name: line("name", spec.name, 255) || key || handler || "script",
+    name: line("name", spec.name, 255) || key || handler || (workflow ? "workflow" : "script"),
     key,
     author: line("author", spec.author, 64),
     schedule: cleanSchedule(spec.schedule, defaultZone),
     handler,
     script: spec.script && cleanScript(spec.script),
-    workflow: undefined,
-    mapReduce: undefined,
+    workflow,
+    mapReduce,
     param: verbatim("param", spec.param, MAX_PARAM_BYTES),
     route,
     shards: inRange("shards", spec.shards, 0, MAX_SHARDS),
     labels: cleanLabels(spec.labels),
     blockStrategy: choice<BlockStrategy>("block_strategy", spec.blockStrategy, BlockStrategy.SERIAL_EXECUTION),
-    blockScope: choice<BlockScope>("block_scope", spec.blockScope, defaultBlockScope(route)),
+    // A coordinating run is on no executor.
+    blockScope:
+      workflow || mapReduce
+        ? BlockScope.CLUSTER
+        : choice<BlockScope>("block_scope", spec.blockScope, defaultBlockScope(route)),
     maxBacklog: inRange("max_backlog", spec.maxBacklog || 1000, 1, 100_000),
     misfirePolicy: choice<MisfirePolicy>("misfire_policy", spec.misfirePolicy, MisfirePolicy.DO_NOTHING),
     maxLateness: duration("max_lateness", spec.maxLateness, SECOND, 30 * DAY) ?? toDuration(MINUTE),

@@ -16,6 +16,8 @@ export interface Need {
   handler: string;
   script: ScriptLanguage | undefined;
   labels: string[];
+  /** XXL-JOB's protocol has no place for an item or an output. */
+  stream: boolean;
 }
 
 const NONE: readonly LiveRun[] = [];
@@ -28,6 +30,8 @@ export class LiveJob {
   need!: Need;
   /** The route in effect: fixed shards go out like those of a broadcast. */
   routing!: Route;
+  /** It is a workflow or a map-reduce job. */
+  isFlow = false;
   maxLatenessMs = 0;
   timeoutMs = 0;
   /** It is gone from this app, and stays only for its open runs and to outdate rows that are still being read. */
@@ -66,12 +70,14 @@ export class LiveJob {
     const { spec, state, calendar } = this.record;
     this.spec = spec;
     this.timetable = timetableOf(state === JobState.SET_ASIDE ? undefined : spec.schedule, calendar);
-    const code = spec.script ? `\n${spec.script.language}` : spec.handler;
+    this.isFlow = spec.workflow !== undefined || spec.mapReduce !== undefined;
+    const code = spec.script ? `\n${spec.script.language}` : this.isFlow ? `\t${spec.handler}` : spec.handler;
     this.need = {
       key: spec.labels.length ? `${code}\n${spec.labels}` : code,
       handler: spec.handler,
       script: spec.script?.language,
       labels: spec.labels,
+      stream: this.isFlow,
     };
     this.routing = spec.shards ? Route.SHARDING_BROADCAST : spec.route;
     this.maxLatenessMs = durationMs(spec.maxLateness) || MINUTE;

@@ -36,6 +36,10 @@ export class LiveJobs {
     return job;
   }
 
+  peekEvenIfDeleted(id: number): LiveJob | undefined {
+    return this.#jobs.get(id);
+  }
+
   /** The loaded job, for a decision that is made before the next `await`. */
   owned(id: number, known: KnownApp): LiveJob {
     const app = this.term.owned(known);

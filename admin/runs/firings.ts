@@ -30,6 +30,11 @@ export class Firings {
     return this.#send(run);
   }
 
+  /** A further attempt of a flow that has ended. */
+  again(firing: Firing, attempt: number): LiveRun {
+    return this.#send(new LiveRun(firing, 0, 1, attempt, 0));
+  }
+
   /** Only writes it: the caller sees to the rest. */
   create(firing: Firing, shard = 0, shardTotal = 1, attempt = 1): LiveRun {
     const run = new LiveRun(firing, shard, shardTotal, attempt, 0);
@@ -41,7 +46,7 @@ export class Firings {
     const { ledger, wheel } = this.term;
     const { changes } = ledger;
     // A retry may be far off, and a route that is written down must be answered for by its executor.
-    if (!run.retryAt) {
+    if (!run.retryAt && !run.coordinating) {
       run.executor = run.choice = chooseAhead(run);
       run.routedAhead = run.executor !== undefined;
     }

@@ -6,12 +6,14 @@ import { partitionOf } from "../../sql/partitions.js";
 import { Repeater } from "../base/service.js";
 import type { Changes } from "../cluster/changes.js";
 import type { Term } from "../cluster/term.js";
+import type { Letter } from "../flows/letters.js";
+import { type EndedFlow, findEndedFlow } from "../flows/resume.js";
 import { MAX_OPEN_RUNS } from "./firings.js";
 import { Firing } from "./live-run.js";
 
 const PAGE = 5000;
 
-/** Carries firings to jobs that are not at hand: another admin's, or one that is not in memory. */
+/** Carries firings and flows' letters to jobs that are not at hand: another admin's, or one that is not in memory. */
 export class Inbox {
   readonly repeater: Repeater;
   #announced?: Changes;
@@ -22,19 +24,45 @@ export class Inbox {
 
   /** Fires the job in the commit that is gathering, or leaves word in it for the job's owner. */
   post(jobId: number, origin: Origin, originId: number): void {
-    const { clock, firings, jobs, ledger, setting } = this.term;
+    const { clock, firings, jobs } = this.term;
     const job = jobs.peek(jobId);
     if (job?.app.partition.stage === "ready" && origin !== Origin.UNSPECIFIED) {
       return void firings.fire(new Firing(job, origin, originId, clock.now()));
     }
+    const row = { job_id: jobId, origin: originToNumber(origin), origin_id: originId, app_id: null, letter: null };
+    this.#announce().append("job_inbox", row);
+  }
+
+  /** The same for a letter. With `appId` it is for that app's owner, whatever has become of the job. */
+  send(jobId: number, appId: number | undefined, letter: Letter): void {
+    const { jobs, partitions } = this.term;
+    const startsAfresh = letter.kind === "start" && !letter.resumes;
+    const partition = startsAfresh ? jobs.peek(jobId)?.app.partition : appId && partitions.get(partitionOf(appId));
+    if (partition && partition.stage === "ready") {
+      this.#deliver(jobId, letter);
+      return;
+    }
+    const address = { job_id: jobId, origin: 0, origin_id: 0, app_id: appId ?? null };
+    this.#announce().append("job_inbox", () => ({ ...address, letter: JSON.stringify(letter) }));
+  }
+
+  #announce(): Changes {
+    const { ledger, setting } = this.term;
     const { changes } = ledger;
-    changes.append("job_inbox", { job_id: jobId, origin: originToNumber(origin), origin_id: originId });
-    if (this.#announced === changes) return;
+    if (this.#announced === changes) return changes;
     this.#announced = changes;
     ledger.afterCommit(() => {
       this.repeater.wake();
       setting.nudgePeers();
     });
+    return changes;
+  }
+
+  #deliver(jobId: number, letter: Letter, earlier?: EndedFlow): void {
+    const { flows, jobs, tasks } = this.term;
+    if (letter.kind === "start") tasks.start(jobs.peek(jobId), letter, earlier);
+    else if (letter.kind === "cancel") tasks.cancel(jobs.peekEvenIfDeleted(jobId), letter);
+    else flows.get(letter.runId)?.hear(letter);
   }
 
   async #pass(): Promise<void> {
@@ -47,17 +75,23 @@ export class Inbox {
       PAGE,
     );
     if (!rows.length) return;
-    await jobs.load([...new Set(rows.map((row) => row.job_id))]);
+    const letters = rows.map((row): Letter | undefined => row.letter && JSON.parse(row.letter));
+    const resumed = new Map<Letter, EndedFlow | undefined>();
+    for (const letter of letters)
+      if (letter?.kind === "start" && letter.resumes)
+        resumed.set(letter, await findEndedFlow(database, letter.resumes));
+    await jobs.load([...new Set(rows.filter((row) => row.app_id === null).map((row) => row.job_id))]);
 
     const done: number[] = [];
-    for (const row of rows) {
-      const job = jobs.peek(row.job_id);
-      if (row.app_id !== null) {
+    for (const [index, row] of rows.entries()) {
+      const [job, letter, appId] = [jobs.peek(row.job_id), letters[index], row.app_id ?? row.job_app_id];
+      if (appId !== null) {
         // A partition that changed hands meanwhile may have had these rows taken by its other owner.
-        const partition = partitions.find(({ id }) => id === partitionOf(row.app_id as number));
-        if (partition?.stage !== "ready" || job?.app.partition !== partition) continue;
-        if (row.origin) firings.fire(new Firing(job, originFromJSON(row.origin), row.origin_id, clock.now()));
+        const partition = partitions.find(({ id }) => id === partitionOf(appId));
+        if (partition?.stage !== "ready" || (row.app_id === null && job?.app.partition !== partition)) continue;
+        if (job && row.origin) firings.fire(new Firing(job, originFromJSON(row.origin), row.origin_id, clock.now()));
       }
+      if (letter) this.#deliver(row.job_id, letter, resumed.get(letter));
       done.push(row.id);
     }
     ledger.changes.steps.push((trx) => deleteMany(trx, "job_inbox", "id", done));

@@ -15,6 +15,10 @@ export class Kills {
       this.cancel(run, reason);
       return;
     }
+    if (run.phase === Phase.coordinating) {
+      this.doom(run, reason);
+      this.term.flows.advanceSoon(this.term.flows.get(run.id));
+    }
     if (!run.handedOver) return;
     this.doom(run, reason);
     const executor = run.executor as LiveExecutor;

@@ -1,4 +1,7 @@
 import {
+  type FlowKind,
+  flowKindFromJSON,
+  flowKindToNumber,
   Origin,
   originToNumber,
   RunReason,
@@ -7,9 +10,11 @@ import {
   runStateToNumber,
 } from "../../proto/gen/tickwheel/v1/run.js";
 import type { TraceContext } from "../../proto/gen/tickwheel/v1/work.js";
+import type { StoredInputs } from "../../sql/open-runs.js";
 import type { RunDetailRow, RunProgress, RunRow } from "../../sql/tables/runs.js";
 import type { Lane } from "../dispatch/lanes.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
+import type { Given, TaskLink } from "../flows/letters.js";
 import type { LiveJob } from "../jobs/live-job.js";
 
 export function isFinal(state: RunState): boolean {
@@ -34,6 +39,8 @@ export const Phase = {
   /** Final, but its handler has not returned. */
   overdue: 7,
   ended: 8,
+  /** The admin itself holds it open, until its flow ends. */
+  coordinating: 9,
 } as const;
 export type Phase = (typeof Phase)[keyof typeof Phase];
 
@@ -46,6 +53,13 @@ export class Firing {
   executors: string[] | undefined = undefined;
   /** Of the call that asked for it, if that was traced. */
   trace: TraceContext | undefined = undefined;
+  /** The task of a flow that it is, and what that flow hands to it. */
+  task: TaskLink | undefined = undefined;
+  given: Given | undefined = undefined;
+  /** By shard, for its flow. */
+  outputs: string[] | undefined = undefined;
+  /** Set once it has a flow of its own. */
+  coordinates: FlowKind | undefined = undefined;
   /** A shard has ended for good without success. */
   failed = false;
   /** How late the pre-read was for it, which was judged then and does not count again. */
@@ -65,6 +79,21 @@ export class Firing {
     return this.origin === Origin.SCHEDULE || this.origin === Origin.MISFIRE;
   }
 
+  /** It runs for a past time of its job. */
+  get makesUp(): boolean {
+    return this.origin === Origin.BACKFILL_TIME || this.origin === Origin.RERUN || this.origin === Origin.MISFIRE;
+  }
+
+  /** Its outcome is the job's, and so sets off children and alarms. */
+  get speaksForJob(): boolean {
+    return this.origin !== Origin.MAP_REDUCE && this.origin !== Origin.BACKFILL;
+  }
+
+  /** The job's block strategy does not apply to it. */
+  get overlaps(): boolean {
+    return this.origin === Origin.BACKFILL || this.task?.overlaps === true;
+  }
+
   openRun(): void {
     if (this.#openRuns++ === 0 && this.scheduled) this.job.openScheduledFirings++;
   }
@@ -75,6 +104,20 @@ export class Firing {
     if (this.scheduled) this.job.openScheduledFirings--;
     return true;
   }
+}
+
+export type FiringInputs = Pick<Firing, "param" | "executors" | "trace" | "task" | "given" | "coordinates">;
+
+export function readInputs({ param, executors, trace, task, given, flow_kind }: StoredInputs): FiringInputs {
+  const parse = <T>(json: string | null | undefined): T | undefined => (json ? JSON.parse(json) : undefined);
+  return {
+    param: param ?? undefined,
+    executors: parse(executors),
+    trace: parse(trace),
+    task: parse(task),
+    given: parse(given),
+    coordinates: flow_kind ? flowKindFromJSON(flow_kind) : undefined,
+  };
 }
 
 /** An open run, in its owner's memory. Every field starts with a value, so that all runs have one shape. */
@@ -112,6 +155,7 @@ export class LiveRun {
   endedAt = 0;
   message = "";
   logTail = "";
+  output: string | undefined = undefined;
   missed: { last: number; count: number } | undefined = undefined;
   /** See RunSet. */
   placeInJob = 0;
@@ -138,6 +182,12 @@ export class LiveRun {
 
   get unsent(): boolean {
     return this.phase <= Phase.marking;
+  }
+
+  /** It goes to no executor, but holds a flow open. */
+  get coordinating(): boolean {
+    const { coordinates, origin } = this.firing;
+    return coordinates !== undefined || (this.job.isFlow && origin !== Origin.MAP_REDUCE);
   }
 
   /** It is, or may be, on its executor and has no result. */
@@ -186,15 +236,21 @@ export class LiveRun {
     };
   }
 
-  /** Undefined when there is nothing to store. */
-  toDetail(): RunDetailRow | undefined {
-    const { param, executors, trace } = this.firing;
-    if (param === undefined && !executors && !trace && !this.message && !this.logTail && !this.missed) return undefined;
+  /** Undefined when there is nothing to store. What its firing was given is stored only with a new run. */
+  toDetail(isNew: boolean): RunDetailRow | undefined {
+    const { param, executors, trace, task, given, coordinates } = this.firing;
+    const hasInputs = isNew && (param !== undefined || executors || trace || task || given);
+    if (!hasInputs && !coordinates && !this.message && !this.logTail && !this.missed && !this.output) return undefined;
+    const json = (value: object | undefined): string | null => (isNew && value ? JSON.stringify(value) : null);
     return {
       ...emptyDetail(this.id),
-      param: param ?? null,
-      executors: executors ? JSON.stringify(executors) : null,
-      trace: trace ? JSON.stringify(trace) : null,
+      param: isNew ? (param ?? null) : null,
+      executors: json(executors),
+      trace: json(trace),
+      task: json(task),
+      given: json(given),
+      output: this.output ?? null,
+      flow_kind: coordinates ? flowKindToNumber(coordinates) : null,
       message: this.message,
       log_tail: this.logTail,
       missed_last_at: this.missed?.last ?? 0,

@@ -1,5 +1,5 @@
 import { JobState } from "../../proto/gen/tickwheel/v1/job.js";
-import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
+import { FlowKind, Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import { cutText } from "../../proto/text.js";
 import type { AlarmKind } from "../../sql/tables/alarms.js";
 import { pause } from "../base/clock.js";
@@ -88,17 +88,20 @@ export class Outcomes {
     const alarm = run.reason === RunReason.NO_EXECUTOR ? "noExecutor" : ALARMS[run.state];
     if (alarm && mayRetry(run)) return void this.term.firings.retry(run);
     run.firing.failed = true;
-    if (alarm) this.raiseAlarm(run, alarm, run.message);
+    if (alarm && run.firing.speaksForJob) this.raiseAlarm(run, alarm, run.message);
   }
 
   #afterFiring(last: LiveRun): void {
     const { firing, job } = last;
     // One shard that is run again says nothing about the others.
     const whole = firing.origin !== Origin.RERUN || last.shardTotal <= 1;
-    if (!firing.failed && whole && !job.deleted) {
+    if (!firing.failed && whole && !job.deleted && firing.speaksForJob) {
+      if (firing.makesUp)
+        this.term.ledger.changes.flows.madeUp.push({ job_id: job.id, scheduled_at: firing.scheduledAt });
       if (job.record.failing) this.raiseAlarm(last, "recovered", "");
       for (const childId of job.spec.childJobIds) this.term.inbox.post(childId, Origin.PARENT, firing.id);
     }
+    if (firing.task) this.term.tasks.ended(last, firing.task);
     if (firing.scheduled) this.term.planner.afterScheduledFiring(job);
   }
 
@@ -110,6 +113,8 @@ export class Outcomes {
 function mayRetry({ job, firing, attempt, state }: LiveRun): boolean {
   const policy = job.spec.retry;
   if (!policy || attempt > policy.count || job.deleted) return false;
+  // The policy is for these flows' own runs.
+  if (firing.coordinates === FlowKind.MAP_REDUCE || firing.coordinates === FlowKind.BACKFILL) return false;
   if (firing.scheduled && job.record.state === JobState.STOPPED) return false;
   return state !== RunState.LOST || !policy.skipLost;
 }

@@ -42,6 +42,9 @@ function apply(term: Term, run: LiveRun, result: RunResult, now: number): void {
   run.endedAt = plausible(result.endedAtMs, now);
   // Some HTTP executors report success for a run that they killed.
   if (http && run.killedFor === RunReason.KILLED) state = RunState.CANCELLED;
+  const objection =
+    state === RunState.SUCCEEDED && (result.output || run.firing.task) && term.tasks.accept(run, result);
+  if (objection) [state, run.message] = [RunState.FAILED, objection];
   if (http) term.httpRuns.reported(run);
   if (run.phase === Phase.unsure) term.lanes.reviewSoon(run.lane);
   term.outcomes.end(run, state, RunReason.UNSPECIFIED, result.handlerStillRunning && !http);

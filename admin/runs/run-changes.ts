@@ -73,9 +73,10 @@ export class RunChanges {
     );
     const details: RunDetailRow[] = [];
     const unsuccessful: UnsuccessfulRunRow[] = [];
+    let seen = 0;
     for (const run of this.created.concat(updated)) {
       run.changed = false;
-      const detail = run.toDetail();
+      const detail = run.toDetail(seen++ < this.created.length);
       if (detail) details.push(detail);
       if (run.state === RunState.SUCCEEDED || !isFinal(run.state)) continue;
       const { id, dueAt, job, state } = run;
@@ -95,7 +96,14 @@ export class RunChanges {
       await updateMany(trx, "run", "id", updates);
       await insertMany(trx, "run_detail", details, {
         key: ["run_id"],
-        merge: { message: "replace", log_tail: "replace", missed_last_at: "replace", missed_count: "replace" },
+        merge: {
+          message: "replace",
+          log_tail: "replace",
+          missed_last_at: "replace",
+          missed_count: "replace",
+          output: "replace",
+          flow_kind: "replace",
+        },
       });
       await deleteMany(trx, "open_run", "run_id", this.#toUnlist);
       await insertMany(trx, "open_run", listed, { key: ["run_id"], merge: { accepted: "replace" } });

@@ -13,6 +13,7 @@ const STRAINED_LIST_AFTER_MS = 20 * SECOND;
 export function sweep(term: Term): void {
   // Without the lease this admin may have been frozen, and the silence that it sees is its own.
   if (!term.leased) return;
+  term.flows.check();
   for (const app of term.apps.values()) {
     if (app.partition.stage !== "ready") continue;
     term.registry.checkLeases(app);

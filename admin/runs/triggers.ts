@@ -1,18 +1,20 @@
 import { defineErrors } from "../../proto/errors.js";
 import type { TriggerJobRequest } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin, type RerunRunRequest, type Run } from "../../proto/gen/tickwheel/v1/run.js";
+import { findFiringInputs } from "../../sql/open-runs.js";
 import { auditRow } from "../access/audit.js";
 import { appOf, type Call } from "../api/call.js";
 import { distinct, requiredLine, verbatim } from "../base/input.js";
 import type { Ownership } from "../cluster/ownership.js";
 import type { Term } from "../cluster/term.js";
 import { executorErrors } from "../executors/errors.js";
+import { flowErrors } from "../flows/errors.js";
 import type { History } from "../history/history.js";
 import { toRun } from "../history/run-view.js";
 import { MAX_PARAM_BYTES } from "../jobs/job-spec.js";
 import type { Remember, Requests } from "../jobs/requests.js";
 import { MAX_OPEN_RUNS } from "./firings.js";
-import { Firing } from "./live-run.js";
+import { Firing, readInputs } from "./live-run.js";
 
 const triggerErrors = defineErrors({
   TOO_MANY_OPEN_RUNS: [
@@ -51,6 +53,9 @@ export class Triggers {
     return this.#once(requestId, `run ${id}`, call, async (remember) => {
       const { term } = this.ownership;
       const { row, run } = await this.history.get(id);
+      if (run.origin === Origin.MAP_REDUCE || run.origin === Origin.BACKFILL)
+        throw flowErrors.RESUME_INSTEAD({ id, flow: run.partOf?.runId ?? id });
+      const [stored] = run.origin === Origin.SCHEDULE ? [] : await findFiringInputs(term.database, [id]);
       await term.jobs.load([row.job_id]);
       const firing = new Firing(
         term.jobs.owned(row.job_id, appOf(call)),
@@ -60,6 +65,7 @@ export class Triggers {
         row.scheduled_at,
       );
       firing.param = run.param;
+      firing.given = stored && readInputs(stored).given;
       // A broadcast that was never split is repeated whole.
       const shard = row.shard_total > 1 ? { index: row.shard, total: row.shard_total } : undefined;
       return this.#fire(term, call, firing, remember, shard);
@@ -95,7 +101,7 @@ export class Triggers {
       app: appOf(call).name,
       jobName: job.spec.name,
       executor: run.executor?.name ?? "",
-      detail: run.toDetail(),
+      detail: run.toDetail(true),
     });
   }
 }

@@ -1,8 +1,9 @@
 import type { Worker } from "node:worker_threads";
-import { TickwheelError } from "../../proto/errors.js";
+import { messageOf, TickwheelError } from "../../proto/errors.js";
 import { errors } from "../errors.js";
+import { RawJson } from "../runs/json.js";
 import { startThread } from "../threads.js";
-import type { RunContext } from "../types.js";
+import type { MapReduceCalls, MapReduceFacts, RunContext } from "../types.js";
 import { atMost } from "../wait.js";
 
 /** How long a handler has to obey its signal before its thread is ended. Shorter than the wait for an aborted handler. */
@@ -14,13 +15,29 @@ export interface ThreadData {
   backlog: Int32Array;
 }
 
+/** What of a context can be copied to a thread. */
+export type Facts = Omit<RunContext, "log" | "signal" | "setOutput" | "part"> & { part?: MapReduceFacts };
+
+/** A call that only the main thread can make. */
+export interface Call {
+  kind: "call";
+  id: number;
+  method: keyof MapReduceCalls;
+  args: unknown[];
+}
+
 export type ToThread =
-  | { kind: "run"; facts: Omit<RunContext, "log" | "signal"> }
+  | { kind: "run"; facts: Facts }
+  | { kind: "answer"; id: number; failure?: string; value?: unknown }
   | { kind: "abort"; name: string; message: string }
   | { kind: "destroy" };
 
 /** Loading, a run and destroying each end with one `done`. */
-export type FromThread = { kind: "log"; text: string } | { kind: "done"; failed: boolean; message: string };
+export type FromThread =
+  | { kind: "log"; text: string }
+  | { kind: "output"; json: string | undefined }
+  | Call
+  | { kind: "done"; failed: boolean; message: string };
 
 /** A worker thread with one module loaded, which takes one run at a time. */
 export class HandlerThread {
@@ -39,7 +56,9 @@ export class HandlerThread {
       if (message.kind === "log") {
         this.#context?.log.write(message.text);
         Atomics.sub(backlog, 0, 1);
-      } else if (message.kind !== "done") return;
+      } else if (message.kind === "output") this.#context?.setOutput(message.json && new RawJson(message.json));
+      else if (message.kind === "call") void this.#answer(message);
+      else if (message.kind !== "done") return;
       else if (message.failed) this.#task?.reject(new TickwheelError("ABORTED", "HANDLER_FAILED", message.message));
       else this.#task?.resolve(message.message);
     });
@@ -56,7 +75,11 @@ export class HandlerThread {
 
   /** After an abort it settles only when the thread is gone, and with it whatever the handler had begun there. */
   async run(context: RunContext): Promise<string> {
-    const { log: _log, signal, ...facts } = context;
+    const { log: _log, setOutput: _setOutput, signal, part, ...rest } = context;
+    const facts = {
+      ...rest,
+      part: part && { stage: part.stage, item: part.item, index: part.index, total: part.total },
+    };
     const work = this.loaded.then(() => {
       signal.throwIfAborted();
       this.#context = context;
@@ -91,6 +114,17 @@ export class HandlerThread {
   async terminate(): Promise<void> {
     this.usable = false;
     await this.#worker.terminate();
+  }
+
+  async #answer({ id, method, args }: Call): Promise<void> {
+    const answer: ToThread = { kind: "answer", id };
+    try {
+      const part = this.#context?.part;
+      answer.value = part && (await Reflect.apply(part[method], part, args));
+    } catch (error) {
+      answer.failure = messageOf(error);
+    }
+    this.#worker.postMessage(answer);
   }
 
   #ask(message: ToThread): Promise<string> {

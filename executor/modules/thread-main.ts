@@ -4,8 +4,9 @@ import { cutText, MAX_RESULT_BYTES } from "../../proto/text.js";
 import type { HandlerEntry } from "../handlers.js";
 import { createRunLogger } from "../logs/logger.js";
 import { reportFailure } from "../runs/failure.js";
-import type { RunContext } from "../types.js";
-import type { FromThread, ThreadData, ToThread } from "./handler-thread.js";
+import { outputJson } from "../runs/json.js";
+import type { MapReduceCalls, RunContext } from "../types.js";
+import type { Facts, FromThread, ThreadData, ToThread } from "./handler-thread.js";
 import { loadModule } from "./load.js";
 
 const MAX_BACKLOG = 1000;
@@ -14,10 +15,13 @@ const { url, backlog } = workerData as ThreadData;
 const port = parentPort as MessagePort;
 let entry: HandlerEntry;
 let controller: AbortController | undefined;
+let lastCall = 0;
+const calls = new Map<number, (failure: string | undefined, value: unknown) => void>();
 
 port.on("message", (message: ToThread) => {
   if (message.kind === "abort") controller?.abort(new DOMException(message.message, message.name));
   else if (message.kind === "run") void run(message.facts);
+  else if (message.kind === "answer") calls.get(message.id)?.(message.failure, message.value);
   else void report(() => entry.destroy?.(), messageOf);
 });
 
@@ -25,17 +29,39 @@ await report(async () => {
   entry = await loadModule(url);
 }, messageOf);
 
-async function run(facts: Omit<RunContext, "log" | "signal">): Promise<void> {
+async function run(facts: Facts): Promise<void> {
   // What a handler logs after it has returned must not end up in the next run's log.
   let running = true;
   const log = createRunLogger((text) => running && postLog(text));
   controller = new AbortController();
-  const context = { ...facts, log, signal: controller.signal };
+  const context: RunContext = {
+    ...facts,
+    log,
+    signal: controller.signal,
+    setOutput: (value) => running && port.postMessage({ kind: "output", json: outputJson(value) } satisfies FromThread),
+    part: facts.part && {
+      ...facts.part,
+      addItems: (...args) => call("addItems", args),
+      readOutputs: (...args) => call("readOutputs", args),
+    },
+  };
   await report(
     () => entry.handler(context),
     (error) => reportFailure(error, context),
   );
   running = false;
+}
+
+function call<T>(method: keyof MapReduceCalls, args: unknown[]): Promise<T> {
+  const id = ++lastCall;
+  port.postMessage({ kind: "call", id, method, args } satisfies FromThread);
+  return new Promise((resolve, reject) =>
+    calls.set(id, (failure, value) => {
+      calls.delete(id);
+      if (failure === undefined) resolve(value as T);
+      else reject(new Error(failure));
+    }),
+  );
 }
 
 async function report(work: () => unknown, describe: (error: unknown) => string): Promise<void> {

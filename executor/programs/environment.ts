@@ -23,6 +23,7 @@ export function environmentFor(context: RunContext): NodeJS.ProcessEnv {
     TICKWHEEL_JOB_ID: String(context.jobId),
     TICKWHEEL_ATTEMPT: String(context.attempt),
     TICKWHEEL_SCHEDULED_AT: context.scheduledAt.toISOString(),
+    ...(context.workflowParam && { TICKWHEEL_WORKFLOW_PARAM: context.workflowParam }),
     ...(context.trace && { TRACEPARENT: context.trace.traceparent, TRACESTATE: context.trace.tracestate }),
   };
 }

@@ -15,13 +15,18 @@ const TERMINATE_MS = 500;
 const LAST_OUTPUT_MS = 250;
 
 /** Runs a program without a shell. Its output is the run's log, exit code 0 succeeds, and an abort ends its whole tree. */
-export async function runProgram(program: string, args: string[], context: RunContext): Promise<void> {
+export async function runProgram(
+  program: string,
+  args: string[],
+  context: RunContext,
+  variables: NodeJS.ProcessEnv = {},
+): Promise<void> {
   const { log, signal } = context;
   signal.throwIfAborted();
   if ([program, ...args].some((arg) => arg.includes("\0")))
     throw errors.PROGRAM_NOT_STARTED({ program, cause: "an argument cannot hold a NUL character" });
   const child = spawn(program, args, {
-    env: environmentFor(context),
+    env: { ...environmentFor(context), ...variables },
     stdio: ["ignore", "pipe", "pipe"],
     detached: process.platform !== "win32",
     windowsHide: true,

@@ -1,14 +1,20 @@
-import { rmSync } from "node:fs";
+import { createReadStream, rmSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text as readText } from "node:stream/consumers";
 import { messageOf } from "../../proto/errors.js";
 import { type Script, ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
+import { MAX_OUTPUT_BYTES } from "../../proto/text.js";
 import { PRIVATE_FILE, PRIVATE_FOLDER } from "../disk.js";
 import { errors } from "../errors.js";
 import { onExit } from "../process-hooks.js";
+import { RawJson } from "../runs/json.js";
 import type { RunContext } from "../types.js";
 import { runProgram } from "./program.js";
+
+const INPUTS_FILE = "inputs.json";
+const OUTPUT_FILE = "output.json";
 
 interface Interpreter {
   program: string;
@@ -42,11 +48,11 @@ const INTERPRETERS: Partial<Record<ScriptLanguage, Interpreter>> = {
 };
 
 /** Runs a script from a private folder of its own, with the parameter, the shard index and the total as arguments. */
-export async function runScript(script: Script, context: RunContext, dataFolder: string): Promise<void> {
+export async function runScript(script: Script, context: RunContext, dataFolder: string, inputs = "{}"): Promise<void> {
   const interpreter = INTERPRETERS[script.language];
   if (!interpreter) throw errors.SCRIPT_LANGUAGE_UNSUPPORTED({ language: script.language });
   const { program, flags = [], file, beside, launcher } = interpreter;
-  const files = { ...beside, [file]: sourceOf(script) };
+  const files = { ...beside, [file]: sourceOf(script), [INPUTS_FILE]: inputs, [OUTPUT_FILE]: "" };
   const folder = await save(join(dataFolder, "scripts"), files)
     .catch(() => save(tmpdir(), files))
     .catch((error: unknown) => Promise.reject(errors.SCRIPT_NOT_SAVED({ cause: messageOf(error) })));
@@ -54,11 +60,24 @@ export async function runScript(script: Script, context: RunContext, dataFolder:
   try {
     const { param, shard } = context;
     const args = [launcher ? `=${param}` : param, String(shard.index), String(shard.total)];
-    await runProgram(program, [...flags, join(folder, launcher ?? file), ...args], context);
+    await runProgram(program, [...flags, join(folder, launcher ?? file), ...args], context, {
+      TICKWHEEL_INPUTS_FILE: join(folder, INPUTS_FILE),
+      TICKWHEEL_OUTPUT_FILE: join(folder, OUTPUT_FILE),
+    });
+    const output = await readOutput(join(folder, OUTPUT_FILE));
+    if (output) context.setOutput(new RawJson(output));
   } finally {
     forget();
     await remove(folder);
   }
+}
+
+/** Reads no more than shows that it is too large. A script may have emptied its own folder. */
+async function readOutput(path: string): Promise<string> {
+  const written = await readText(createReadStream(path, { end: 2 * MAX_OUTPUT_BYTES })).catch(
+    (error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? "" : Promise.reject(error)),
+  );
+  return written.length > MAX_OUTPUT_BYTES ? written : written.trim();
 }
 
 /** The same text whichever editor saved it: a carriage return or a byte-order mark breaks a shell script. */

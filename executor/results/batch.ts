@@ -6,7 +6,7 @@ const MAX_BYTES = 3 * 1024 * 1024;
 
 /** Never less than the encoded size, and far cheaper to find. */
 export function sizeOf(result: RunResult): number {
-  return 128 + 3 * (result.message.length + result.logTail.length);
+  return 128 + 3 * (result.message.length + result.logTail.length + (result.output?.length ?? 0));
 }
 
 /** The results from `start` on that fit in one message. */

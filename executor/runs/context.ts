@@ -1,15 +1,29 @@
 import type { Trigger } from "../../proto/gen/tickwheel/v1/work.js";
 import type { RunContext, RunLogger } from "../types.js";
+import { outputJson } from "./json.js";
+
+const NO_INPUTS = Object.freeze({});
 
 export type RunFacts = Pick<
   Trigger,
-  "runId" | "jobId" | "param" | "shardIndex" | "shardTotal" | "attempt" | "scheduledAtMs" | "trace"
+  | "runId"
+  | "jobId"
+  | "param"
+  | "shardIndex"
+  | "shardTotal"
+  | "attempt"
+  | "scheduledAtMs"
+  | "trace"
+  | "inputs"
+  | "workflowParam"
 >;
 
 /** The parts of a context that cost something to make. */
 export interface RunResources {
   readonly log: RunLogger;
   readonly signal: AbortSignal;
+  readonly part: RunContext["part"];
+  output: string | undefined;
 }
 
 /** Makes its log, signal and date only for a handler that asks for them. */
@@ -19,6 +33,10 @@ export class Context implements RunContext {
   readonly attempt: number;
   readonly runId: number;
   readonly jobId: number;
+  readonly inputs: RunContext["inputs"];
+  readonly workflowParam: string;
+  readonly setOutput: RunContext["setOutput"];
+  declare readonly part?: RunContext["part"];
   declare readonly trace?: RunContext["trace"];
   declare readonly scheduledAt: Date;
   declare readonly log: RunLogger;
@@ -32,6 +50,13 @@ export class Context implements RunContext {
     this.attempt = facts.attempt;
     this.runId = facts.runId;
     this.jobId = facts.jobId;
+    this.inputs = facts.inputs ? JSON.parse(facts.inputs) : NO_INPUTS;
+    this.workflowParam = facts.workflowParam ?? "";
+    this.setOutput = (value) => {
+      resources.output = outputJson(value);
+    };
+    const { part } = resources;
+    if (part) this.part = part;
     if (facts.trace) this.trace = facts.trace;
     this.#scheduledAtMs = facts.scheduledAtMs;
     this.#resources = resources;

@@ -1,10 +1,13 @@
+import { FlowServiceService } from "../../proto/gen/tickwheel/v1/flow.js";
 import { Outcome, type RunResult, type Trigger } from "../../proto/gen/tickwheel/v1/work.js";
 import { cutText, MAX_RESULT_BYTES } from "../../proto/text.js";
 import { SECOND } from "../../proto/time.js";
+import type { AdminAccess } from "../link/channel.js";
+import { callAdmin } from "../link/unary.js";
 import type { LogStore } from "../logs/log-store.js";
 import { createRunLogger } from "../logs/logger.js";
 import type { RunLog } from "../logs/run-log.js";
-import type { Handler, RunLogger } from "../types.js";
+import type { Handler, RunContext, RunLogger } from "../types.js";
 import { Context, type RunResources } from "./context.js";
 import { reportFailure } from "./failure.js";
 
@@ -14,6 +17,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface RunHost {
   readonly logs: LogStore;
+  readonly access: AdminAccess;
   /** Once for each run. */
   ended(result: RunResult): void;
   /** Once for each run, after `ended`: at once, unless the handler is overdue. */
@@ -24,6 +28,8 @@ export interface RunHost {
 export class Run implements RunResources {
   result: RunResult | undefined;
   runLog: RunLog | undefined;
+  output: string | undefined;
+  #itemCount: number | undefined;
   readonly #host: RunHost;
   readonly #startedAtMs = Date.now();
   #logger: RunLogger | undefined;
@@ -51,6 +57,20 @@ export class Run implements RunResources {
       this.runLog.append(text);
     });
     return this.#logger;
+  }
+
+  get part(): RunContext["part"] {
+    const { runId, mapReduce } = this.trigger;
+    if (!mapReduce) return undefined;
+    const { access } = this.#host;
+    return {
+      ...mapReduce,
+      addItems: async (offset, items) => {
+        await callAdmin(access, FlowServiceService.addItems, { runId, offset, items }, this.signal);
+        this.#itemCount = offset + items.length;
+      },
+      readOutputs: (pageToken) => callAdmin(access, FlowServiceService.readOutputs, { runId, pageToken }, this.signal),
+    };
   }
 
   start(handler: Handler): void {
@@ -112,6 +132,8 @@ export class Run implements RunResources {
       logTail: this.runLog?.close() ?? "",
       handlerStillRunning,
       instanceId: "",
+      output: outcome === Outcome.SUCCEEDED ? this.output : undefined,
+      itemCount: this.#itemCount,
     };
     this.#host.ended(this.result);
   }

@@ -6,6 +6,7 @@ import {
   type RunResult,
   type Trigger,
 } from "../../proto/gen/tickwheel/v1/work.js";
+import type { AdminAccess } from "../link/channel.js";
 import type { LogStore } from "../logs/log-store.js";
 import { NO_LOG, pageOf } from "../logs/page.js";
 import type { Outbox } from "../results/outbox.js";
@@ -18,6 +19,7 @@ export interface RunnerParts {
   capacity: number;
   outbox: Outbox;
   logs: LogStore;
+  access: AdminAccess;
   handlerFor(trigger: Trigger): Handler;
   overdueReturned(runId: number): void;
 }
@@ -31,6 +33,7 @@ export function clockMs(): number {
 export class Runner implements RunHost {
   draining = false;
   readonly logs: LogStore;
+  readonly access: AdminAccess;
   readonly #parts: RunnerParts;
   /** Runs whose handlers have not returned. */
   readonly #running = new Map<number, Run>();
@@ -40,6 +43,7 @@ export class Runner implements RunHost {
   constructor(parts: RunnerParts) {
     this.#parts = parts;
     this.logs = parts.logs;
+    this.access = parts.access;
   }
 
   get runningCount(): number {

@@ -24,6 +24,7 @@ export async function* deleteLeftovers(store: Store, sweptBefore: number, now: n
   // Runs are routed a few seconds ahead, so one may name an executor that ended before it was due.
   yield* deleteExecutors(store, sweptBefore - MINUTE, new Set(staying.map((run) => run.executor_id)));
   yield* deleteOlder(store, "run_count", "start_at", now - MINUTE_COUNTS_KEPT_MS);
+  yield* deleteOlder(store, "made_up", "scheduled_at", sweptBefore);
   yield* deleteOlder(store, "request", "at", now - REQUESTS_KEPT_MS);
 }
 

@@ -32,7 +32,10 @@ export async function findRelated(store: Store, rows: RunRow[], withLogTails: bo
         "missed_count",
         "late_state",
         "late_message",
+        "task",
+        "flow_kind",
       ])
+      .$if(withLogTails, (query) => query.select("output"))
       .select((eb) => (withLogTails ? eb.ref("log_tail") : eb.val("")).as("log_tail"))
       .where("run_id", "in", ids)
       .execute(),

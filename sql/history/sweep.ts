@@ -1,6 +1,7 @@
 import { CompiledQuery } from "kysely";
 import { deleteMany } from "../batch.js";
 import type { Database } from "../database.js";
+import { deleteFlowsOfRuns } from "../flows.js";
 import type { Store } from "../store.js";
 import type { RunRow } from "../tables/runs.js";
 import { all, rowsIn, runKey, SUCCEEDED, secondOf, select } from "./query.js";
@@ -50,7 +51,9 @@ function idsOf(runs: Doomed[]): number[] {
 }
 
 async function deleteSideRows(trx: Store, runs: Doomed[]): Promise<void> {
-  await deleteMany(trx, "run_detail", "run_id", idsOf(runs.filter((run) => run.detailed)));
+  const detailed = idsOf(runs.filter((run) => run.detailed));
+  await deleteMany(trx, "run_detail", "run_id", detailed);
+  await deleteFlowsOfRuns(trx, detailed);
   await deleteMany(trx, "unsuccessful_run", "run_id", idsOf(runs.filter((run) => run.state > SUCCEEDED)));
 }
 
@@ -81,7 +84,7 @@ async function nextSlice(
 
 /**
  * Plain successes, which most runs are, never leave the database. All reading is done ahead of the transaction, which
- * is safe since a firing that has closed never opens again.
+ * is safe since a firing that has closed opens again only by a resume, which needs none of its earlier runs.
  */
 async function deleteSlice(database: Database, slice: string): Promise<number> {
   const rows = await rowsIn(database, slice);

@@ -60,9 +60,13 @@ export interface JobScriptRow {
   saved_at: number;
 }
 
-/** A firing that the job's owner has yet to make. With origin 0, only the news that the job's row has changed. */
+/** A firing that the job's owner has yet to make. With origin 0, a letter, or only the word to read the job's row. */
 export interface InboxRow {
   job_id: number;
   origin: number;
   origin_id: number;
+  /** The app whose owner it is for, in place of the job's. */
+  app_id: number | null;
+  /** JSON: from a flow to a task's job, or back. */
+  letter: string | null;
 }

@@ -55,6 +55,12 @@ export interface RunDetailRow {
   missed_count: number;
   late_state: number;
   late_message: string;
+  /** JSON: which task of a flow its firing is, and what that flow hands to the handler. */
+  task?: string | null;
+  given?: string | null;
+  output?: string | null;
+  /** Of the flow that it coordinates. */
+  flow_kind?: number | null;
 }
 
 /**

@@ -18,7 +18,6 @@ export const APP = "billing";
 type Spec = NonNullable<Parameters<typeof JobSpec.create>[0]>;
 
 export class LocalAdmin {
-  readonly clock = new ManualClock();
   /** As an administrator, and as the app. Both follow the admin across restarts. */
   client!: Client;
   asApp!: Client;
@@ -34,7 +33,10 @@ export class LocalAdmin {
   #busy = 0;
   #stalled?: Promise<never>;
 
-  private constructor(private readonly options: Partial<AdminOptions>) {}
+  private constructor(
+    private readonly options: Partial<AdminOptions>,
+    readonly clock = new ManualClock(),
+  ) {}
 
   static async start(options: Partial<AdminOptions> = {}, kind: DatabaseKind = "sqlite"): Promise<LocalAdmin> {
     const local = new LocalAdmin(options);
@@ -44,6 +46,14 @@ export class LocalAdmin {
     local.client = local.as({ bearer: token });
     local.asApp = local.as({ appName: APP, appToken: (await local.client.app.createApp({ name: APP })).token });
     return local;
+  }
+
+  /** Another admin of the same cluster, on the same clock. Stop it before this one is closed. */
+  async join(): Promise<LocalAdmin> {
+    const other = new LocalAdmin(this.options, this.clock);
+    other.#scratch = this.#scratch;
+    await other.resume();
+    return other;
   }
 
   get admin(): Admin {
@@ -134,7 +144,7 @@ export class LocalAdmin {
   async job(spec: Spec = {}): Promise<Job> {
     const { job } = await this.client.job.createJob({
       app: APP,
-      spec: { handler: spec.script ? "" : "work", ...spec },
+      spec: { handler: spec.script || spec.workflow ? "" : "work", ...spec },
       start: Boolean(spec.schedule),
     });
     await this.settle();

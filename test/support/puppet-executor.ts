@@ -10,6 +10,8 @@ type Up = NonNullable<Parameters<typeof ConnectRequest.create>[0]>;
 export interface PuppetOptions {
   /** How a run ends, at once. With undefined it stays open until the test finishes it. Default: success. */
   outcome?: (trigger: Trigger) => Outcome | undefined;
+  /** The output of a run that ends at once. */
+  output?: (trigger: Trigger) => string | undefined;
   handlers?: string[];
   labels?: string[];
   capacity?: number;
@@ -119,7 +121,7 @@ export class PuppetExecutor {
       this.started.push({ ...run, at: this.clock.now() });
       this.running.set(run.runId, run);
       const outcome = this.options.outcome ? this.options.outcome(run) : Outcome.SUCCEEDED;
-      if (outcome) this.finish(run.runId, outcome);
+      if (outcome) this.finish(run.runId, outcome, { output: this.options.output?.(run) });
     }
     for (const runId of acknowledgement?.runIds ?? []) this.#unacknowledged.delete(runId);
     for (const runId of kill?.runIds.filter((id) => this.running.has(id)) ?? []) {

@@ -1,7 +1,9 @@
 import type { ApplyJobsResponse } from "../../../proto/gen/tickwheel/v1/definition.js";
 import { appOf } from "../../api/call.js";
 import type { Ownership } from "../../cluster/ownership.js";
-import { findCycle } from "../children.js";
+import { flowErrors } from "../../flows/errors.js";
+import { findCycle, setOffBy, stepJobIds } from "../children.js";
+import { showCycle } from "../cycles.js";
 import type { JobLocks } from "../job-locks.js";
 import { commitPlan, MARGIN_MS } from "./commit.js";
 import { describeChanges } from "./describe.js";
@@ -9,7 +11,6 @@ import { aboutJob, definitionErrors } from "./errors.js";
 import { type Context, type Edit, makePlan, type Order, type Plan } from "./plan.js";
 
 const ATTEMPTS = 3;
-const SHOWN_OF_CYCLE = 20;
 
 /**
  * Makes an app's jobs follow an order. Its other creates and edits wait meanwhile. Starts, stops and deletes do not, and
@@ -43,7 +44,7 @@ export class Applier {
     const parents = plan.edits.filter(({ addedChildren }) => addedChildren.length);
     if (!parents.length) return work();
     return this.locks.graph(async () => {
-      const known = new Map(plan.after.jobs.map(({ id, spec }) => [id, spec.childJobIds]));
+      const known = new Map(plan.after.jobs.map(({ id, spec }) => [id, setOffBy(spec)]));
       for (const { id } of plan.deletions) known.set(id, []);
       const cycle = await findCycle(
         database,
@@ -56,15 +57,15 @@ export class Applier {
   }
 }
 
-/** It starts at a job that is being given a child, and hides the way through other apps. */
+/** It starts at a job that is being given a child or a step, and hides the way through other apps. */
 function cycleError({ after }: Plan, parents: Edit[], cycle: number[]): unknown {
   const members = new Set(cycle);
   const culprit = parents.find(({ id }) => members.has(id)) as Edit;
   const first = cycle.indexOf(culprit.id);
-  const names = [...cycle.slice(first), ...cycle.slice(0, first + 1)]
-    .map((id) => after.byId.get(id)?.spec)
-    .map((spec) => (spec ? spec.key || spec.name : "…"))
-    .filter((name, index, all) => name !== "…" || all[index - 1] !== name);
-  const shown = names.length > SHOWN_OF_CYCLE ? [...names.slice(0, SHOWN_OF_CYCLE), "…"] : names;
-  return aboutJob(culprit.index, definitionErrors.CHILDREN_CYCLE({ field: "children", cycle: shown.join(" → ") }));
+  const ids = [...cycle.slice(first), ...cycle.slice(0, first)];
+  const specs = ids.map((id) => after.byId.get(id)?.spec);
+  const shown = showCycle(specs.map((spec) => spec && (spec.key || spec.name)));
+  const field = stepJobIds(culprit.spec).includes(ids[1] ?? culprit.id) ? "steps" : "children";
+  const refusal = specs.some((spec) => spec?.workflow) ? flowErrors.WORKFLOW_CYCLE : definitionErrors.CHILDREN_CYCLE;
+  return aboutJob(culprit.index, refusal({ field, cycle: shown }));
 }

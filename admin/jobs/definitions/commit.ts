@@ -48,6 +48,7 @@ async function assignIds({ jobs: { ids } }: Term, edits: Edit[]): Promise<void> 
   for (const edit of edits) {
     edit.id = real(edit.id);
     edit.spec.childJobIds = cleanChildIds(edit.spec.childJobIds.map(real));
+    for (const step of edit.spec.workflow?.steps ?? []) step.jobId = real(step.jobId);
   }
 }
 

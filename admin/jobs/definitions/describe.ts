@@ -7,6 +7,7 @@ import { inTurns } from "./each.js";
 import type { Context, Edit, Plan } from "./plan.js";
 import { References } from "./references.js";
 import type { Roster } from "./roster.js";
+import { describeStep } from "./steps.js";
 
 type Described = Pick<Edit, "id" | "spec" | "state">;
 
@@ -27,11 +28,12 @@ export async function definer(roster: Roster, context: Context): Promise<(job: D
         script: spec.script && { language: spec.script.language, source: spec.script.source },
         retry: own.retry && usual.retry && without(own.retry, usual.retry),
         childJobIds: [],
+        workflow: undefined,
       }),
       keepParam: false,
       state: scheduled && state === JobState.STOPPED ? state : JobState.UNSPECIFIED,
       children: spec.childJobIds.map(reference),
-      steps: [],
+      steps: spec.workflow?.steps.map((step) => describeStep(step, reference(step.jobId))) ?? [],
     };
   };
 }

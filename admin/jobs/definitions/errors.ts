@@ -1,4 +1,4 @@
-import { defineErrors, TickwheelError } from "../../../proto/errors.js";
+import { defineErrors, type ErrorParams, TickwheelError } from "../../../proto/errors.js";
 
 type Field = { field: string };
 
@@ -19,16 +19,20 @@ export const definitionErrors = defineErrors({
   CHILD_UNKNOWN: [
     "NOT_FOUND",
     (p: Field & { child: string }) =>
-      `The child "${p.child}" is not among these jobs, nor a job that stays and that you may trigger: correct it or take it out.`,
+      `The job "${p.child}" is not among these jobs, nor a job that stays and that you may trigger: correct it or take it out.`,
   ],
-  CHILD_UNCLEAR: ["INVALID_ARGUMENT", (_: Field) => "Name a child by exactly one of its key, name and id."],
+  CHILD_UNCLEAR: [
+    "INVALID_ARGUMENT",
+    (_: Field) => "Name a child or a step's job by exactly one of its key, name and id.",
+  ],
   CHILDREN_CYCLE: [
     "INVALID_ARGUMENT",
     (p: Field & { cycle: string }) => `These jobs would set each other off for ever (${p.cycle}): take one child out.`,
   ],
   NO_PARAM_TO_KEEP: [
     "INVALID_ARGUMENT",
-    (_: Field) => "keepParam is only for a job that exists and is given no param: write either param or keepParam.",
+    (_: Field) =>
+      "keepParam is only for a job or a step that exists and is given no param: write either param or keepParam.",
   ],
   NOT_DECLARABLE: [
     "INVALID_ARGUMENT",
@@ -56,5 +60,11 @@ export const definitionErrors = defineErrors({
 /** Adds to a refusal which of the request's jobs it is about. */
 export function aboutJob(index: number, error: unknown): unknown {
   if (!(error instanceof TickwheelError)) return error;
-  return new TickwheelError(error.code, error.reason, error.message, { ...error.params, index });
+  const params: ErrorParams = { ...error.params, index };
+  // A definition has its steps beside its spec.
+  if (params.field)
+    params.field = String(params.field)
+      .replace(/^workflow\./, "")
+      .replace(/\.job_id$/, ".job");
+  return new TickwheelError(error.code, error.reason, error.message, params);
 }

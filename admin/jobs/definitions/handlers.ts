@@ -77,8 +77,14 @@ export function definitionHandlers({
   };
 }
 
-function checkDeclarable({ id, spec, state, keepParam }: JobDefinition): void {
+function checkDeclarable({ id, spec, state, keepParam, steps }: JobDefinition): void {
   requiredLine("key", spec?.key ?? "", 128);
-  const refused = { id, script: spec?.script, state: state !== JobState.UNSPECIFIED, keep_param: keepParam };
+  const refused = {
+    id,
+    script: spec?.script,
+    steps: steps.length || spec?.workflow,
+    state: state !== JobState.UNSPECIFIED,
+    keep_param: keepParam,
+  };
   for (const [field, given] of Object.entries(refused)) if (given) throw definitionErrors.NOT_DECLARABLE({ field });
 }

@@ -8,6 +8,7 @@ import { appOf, type Call } from "../../api/call.js";
 import type { AppDirectory } from "../../apps/app-directory.js";
 import { distinct, malformed } from "../../base/input.js";
 import type { Calendars } from "../../calendars/calendars.js";
+import { flowErrors } from "../../flows/errors.js";
 import { jobErrors } from "../errors.js";
 import { type Additions, JobChecks } from "../job-checks.js";
 import type { JobRecord } from "../job-record.js";
@@ -17,6 +18,7 @@ import { definitionErrors } from "./errors.js";
 import { matchJobs } from "./matching.js";
 import { References } from "./references.js";
 import { Roster, readRoster } from "./roster.js";
+import { keepStepParams, specWithSteps, stepsOf } from "./steps.js";
 import { stateAfter } from "./transition.js";
 import { tooMuch } from "./uploads.js";
 
@@ -67,7 +69,7 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
   const app = appOf(call);
   const wanted = await eachJob(definitions, (definition) => {
     if (!STATES.includes(definition.state)) throw malformed("state", definition.state, "started or stopped");
-    return { definition, spec: cleanSpec(definition.spec, timeZone) };
+    return { definition, spec: cleanSpec(specWithSteps(definition), timeZone) };
   });
   const stored = await readRoster(database, app.id);
   const matches = await matchJobs(wanted, stored, app.name, manager);
@@ -88,6 +90,7 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
       if (!before || spec.param) throw definitionErrors.NO_PARAM_TO_KEEP({ field: "keep_param" });
       spec.param = before.spec.param;
     }
+    keepStepParams(definition, spec, before?.spec);
     const children = [...definition.children, ...spec.childJobIds.map((child) => JobReference.create({ id: child }))];
     const childIds: number[] = [];
     for (const [place, child] of distinct("children", children, MAX_CHILDREN, (child) => child).entries()) {
@@ -97,6 +100,14 @@ export async function makePlan({ manager, definitions, leftOver }: Order, contex
       childIds.push(childId);
     }
     spec.childJobIds = cleanChildIds(childIds);
+    const stepJobs = stepsOf(definition).map(({ job }) => job);
+    for (const [place, step] of spec.workflow?.steps.entries() ?? []) {
+      const field = `steps.${place}.job`;
+      const jobId = await references.resolve(stepJobs[place] as JobReference, field);
+      if (stored.byId.has(jobId) && !after.byId.has(jobId))
+        throw flowErrors.STEP_JOB_NOT_FOUND({ field, id: jobId, name: step.name });
+      step.jobId = jobId;
+    }
     const additions = await checks.check(spec, before?.spec, app);
     const takenOver = manager === JobManager.CODE && before?.managedBy !== manager;
     const redefined = !before || takenOver || !isDeepStrictEqual(JobSpec.create(spec), JobSpec.create(before.spec));

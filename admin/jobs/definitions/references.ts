@@ -3,10 +3,11 @@ import { findJobIdByKey, findKeysOfJobs } from "../../../sql/jobs.js";
 import type { Store } from "../../../sql/store.js";
 import { appOf, type Call } from "../../api/call.js";
 import type { AppDirectory } from "../../apps/app-directory.js";
+import { setOffBy } from "../children.js";
 import { definitionErrors } from "./errors.js";
 import type { Roster } from "./roster.js";
 
-/** Turns the ways to name a child into ids, and back, among these jobs of the call's app and those of other apps. */
+/** Turns the ways to name a child or a step's job into ids, and back, among these jobs of the call's app and those of other apps. */
 export class References {
   constructor(
     private readonly store: Store,
@@ -27,10 +28,10 @@ export class References {
     throw definitionErrors.CHILD_UNKNOWN({ field, child: (app ? `${app}/${key}` : key || name).slice(0, 200) });
   }
 
-  /** For the children of these jobs, the name that would mean the same in another cluster, where there is one. */
+  /** For the children and steps of these jobs, the name that would mean the same in another cluster, where there is one. */
   async describer(): Promise<(id: number) => JobReference> {
     const { roster } = this;
-    const children = new Set(roster.jobs.flatMap(({ spec }) => spec.childJobIds));
+    const children = new Set(roster.jobs.flatMap(({ spec }) => setOffBy(spec)));
     const elsewhere = new Map<number, JobReference>();
     const outside = [...children].filter((id) => !roster.byId.has(id));
     for (const { id, app_id, job_key: key } of await findKeysOfJobs(this.store, outside)) {

@@ -3,6 +3,7 @@ import { createAccessTables } from "./access.js";
 import { createAlarmTables } from "./alarms.js";
 import { createCalendarTables } from "./calendars.js";
 import { createClusterTables } from "./cluster.js";
+import { createFlowTables } from "./flows.js";
 import { createImportTables } from "./imports.js";
 import { createJobTables } from "./jobs.js";
 import { createRunTables } from "./runs.js";
@@ -13,6 +14,7 @@ export async function createInitialTables(schema: Schema): Promise<void> {
   await createJobTables(schema);
   await createCalendarTables(schema);
   await createRunTables(schema);
+  await createFlowTables(schema);
   await createAlarmTables(schema);
   await createImportTables(schema);
 }

@@ -50,5 +50,12 @@ export async function createJobTables(schema: Schema): Promise<void> {
     },
     { unique: [["job_id", "version"]] },
   );
-  await schema.table("job_inbox", { id: "serial", job_id: "bigint", origin: "smallint", origin_id: "bigint" });
+  await schema.table("job_inbox", {
+    id: "serial",
+    job_id: "bigint",
+    origin: "smallint",
+    origin_id: "bigint",
+    app_id: { nullable: "integer" },
+    letter: { nullable: "text" },
+  });
 }

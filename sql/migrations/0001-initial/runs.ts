@@ -36,6 +36,10 @@ export async function createRunTables(schema: Schema): Promise<void> {
     missed_count: "bigint",
     late_state: "smallint",
     late_message: "text",
+    task: { nullable: "text" },
+    given: { nullable: "text" },
+    output: { nullable: "text" },
+    flow_kind: { nullable: "smallint" },
   });
   await schema.table("open_run", { run_id: "id", app_id: "integer", accepted: "smallint" });
   await schema.table(
