@@ -14,6 +14,7 @@ interface Row {
 const START_HEADING = /\b(start|from|begin|first)|开始|起/i;
 const END_HEADING = /\b(end|to\b|until|through|last)|结束|止/i;
 const MARK_HEADING = /work|business|holiday|off|closed|open|休|班|假|工作/i;
+const TYPE_HEADING = /^((day )?type|kind|mark|status|类型|类别|状态)$/i;
 const FLAG = /^(true|false|yes|no|y|n|是|否|0|1)$/i;
 const ONLY_WEEKDAY = new RegExp(`^${WEEKDAY}$`, "i");
 const MAX_CELL_LENGTH = 2000;
@@ -45,7 +46,7 @@ export function readDateList(text: string): Reading {
 
 function rowsOf(text: string): Row[] {
   const prepared = text
-    .replace(/^sep=.$|^[ \t]*(#|\/\/).*/gm, "")
+    .replace(/^sep=.$|^[ \t]*(#|\/\/|```).*/gm, "")
     // The commas of "Friday, October 1, 2027" part no cells.
     .replace(new RegExp(`^(${WEEKDAY}),(?= )`, "gim"), "$1")
     .replace(/\b([a-z]{3,9}\.? \d\d?(?:st|nd|rd|th)?), ?(?=\d{4}(?![-/.\d]))/gi, "$1 ");
@@ -88,13 +89,16 @@ function mentionsIn({ cells, place }: Row, headings: string[], order: DateOrder 
     const lead = [rest, ...(dated ? [firstWord] : [])].find(markOfWord);
     if (lead) mark = markOfWord(lead);
     if (FLAG.test(rest) && (heading ? MARK_HEADING.test(heading) : /\D/.test(rest))) flag = rest;
+    // A mistyped "work" must not pass for a day off.
+    if (TYPE_HEADING.test(heading) && rest && !/holiday|节/i.test(rest)) flag = rest.slice(0, 100);
     const name = dated || lead ? rest.slice(lead?.length) : uncommented;
     words.push(...[name, comment ?? ""].map((word) => word.trim()).filter((word) => word && !ONLY_WEEKDAY.test(word)));
     if (comment !== undefined) break;
   }
   const [one, other] = ranges;
   if (!one) return [];
-  if (flag && !mark) throw calendarErrors.DATE_MARK_UNCLEAR({ place, value: flag });
+  const note = words.join(", ");
+  if (flag && !mark && !markOfName(note, one.first)) throw calendarErrors.DATE_MARK_UNCLEAR({ place, value: flag });
   if (other && ranges.length === 2 && ranges.every(({ first, last }) => first === last)) {
     const about = { place, value: cells.filter(Boolean).join(", ").slice(0, 100) };
     const isRange = START_HEADING.test(one.heading) && END_HEADING.test(other.heading);
@@ -102,7 +106,6 @@ function mentionsIn({ cells, place }: Row, headings: string[], order: DateOrder 
     if (isRange) ranges = [{ ...one, last: other.last }];
     else if (other.first - one.first > 1) throw calendarErrors.DATE_PAIR_UNCLEAR(about);
   }
-  const note = words.join(", ");
   return ranges.map(({ first, last, heading }) => {
     const headed = ranges.length > 1 || markOfWord(heading) === "added" ? markOfWord(heading) : undefined;
     return { first, last, note, place, mark: headed ?? mark ?? markOfName(note, first) };

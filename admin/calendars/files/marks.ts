@@ -13,7 +13,7 @@ export const OFF_SIGN = /(?<!\p{sc=Han})休(?!\p{sc=Han})/u;
 
 /** For a text that is nothing but a mark, such as "off" or "[班]". */
 export function markOfWord(text: string): Mark | undefined {
-  const word = tidyDates(text).replace(/^[-:([【「 ]+|[:)\]】」 ]{1,9}$/g, "");
+  const word = tidyDates(text).replace(/^[-:([【「 ]+|[.。!:)\]】」 ]{1,9}$/g, "");
   if (OFF_WORD.test(word)) return "excluded";
   return WORK_WORD.test(word) ? "added" : undefined;
 }

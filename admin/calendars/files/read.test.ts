@@ -61,7 +61,7 @@ describe("a list", () => {
   test.each([
     "2027-10-01\n+2027-10-09",
     "2027-10-01 休\n2027-10-09 班",
-    "2027-10-01,OFF\n2027-10-09,Work",
+    "2027-10-01,OFF\n2027-10-09,Work.",
     "2027-10-01 国庆节放假调休，不上班\n2027-10-09 国庆节调休",
     "work\t2027-10-09\tfor 2027-10-07\noff\t2027-10-01\tnon-working day",
     "放假：\n2027-10-01\n\n[补班]\n2027-10-09",
@@ -88,6 +88,7 @@ describe("a list", () => {
     ["2027-09-30T16:00:00Z", "DATE_INVALID", "Line 1"],
     ["2027-10-07..2027-10-01", "DATE_RANGE_BACKWARDS", "Line 1"],
     ["2027-10-01,2027-10-07", "DATE_PAIR_UNCLEAR", "Line 1"],
+    ["date,type\n2027-10-01,Public holiday\n2027-10-09,wrok", "DATE_MARK_UNCLEAR", "Line 3"],
     ["date,isOffDay\n2027-10-09,false", "DATE_MARK_UNCLEAR", "Line 2"],
     ["2027-10-01 off\n2027-10-01 work", "DATE_EXCLUDED_AND_ADDED", "Line 2"],
     ["1970-01-01..2199-01-01", "CALENDAR_TOO_LARGE", "20000"],
