@@ -58,6 +58,7 @@ export class LiveJobs {
   }
 
   add(record: JobRecord, app: LiveApp): LiveJob {
+    record.calendar ??= this.term.setting.calendars.of(record.spec.schedule);
     const job = new LiveJob(record, app);
     this.#jobs.set(job.id, job);
     return job;

@@ -138,6 +138,16 @@ test("a job cannot name a calendar that does not exist, by any way", async () =>
   expect((await job.listJobs({ app: APP, key: "k" })).jobs[0]?.nextFireAt).toBe(at(2 * DAY));
 });
 
+test("a job that a file defined with no time left starts once the calendar gives it one", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a");
+  await create(local, [TODAY]);
+  await local.asApp.definition.applyJobs({ jobs: [{ spec: { ...on({ onceAt: at(8) }), handler: "work" } }] });
+  await change(local, []);
+  await local.advance(9);
+  expect(startedSeconds(executor)).toEqual([8]);
+});
+
 test("the audit has the dates that changed, and an update that changes nothing keeps the version", async () => {
   const { client } = await startAdmin();
   await client.calendar.createCalendar({
