@@ -31,7 +31,8 @@ export function searchAudit(
   if (jobId) query = query.where("job_id", "=", jobId);
   if (actor) query = query.where(equalsInAnyCase(store, "actor", actor));
   if (action) query = query.where(equalsInAnyCase(store, "action", action));
-  if (from !== undefined) query = query.where("at", ">=", from);
+  // Always, since an index serves only a query that has a condition on its first column.
+  query = query.where("at", ">=", from ?? 0);
   if (to !== undefined) query = query.where("at", "<", to);
   if (contains) {
     const columns = ["actor", "source", "subject", "changes"];

@@ -1,4 +1,12 @@
-import type { CompiledQuery, CreateTableBuilder, Dialect, Expression, Kysely, RawBuilder } from "kysely";
+import type {
+  CompiledQuery,
+  CreateIndexBuilder,
+  CreateTableBuilder,
+  Dialect,
+  Expression,
+  Kysely,
+  RawBuilder,
+} from "kysely";
 import type { Tables } from "./tables.js";
 
 /** What a query runs on: the database itself, or one transaction. */
@@ -61,13 +69,16 @@ export interface Adapter {
   /** Whether `FOR UPDATE` exists. Without it, a transaction has the whole database to itself. */
   readonly locksRows: boolean;
   readonly types: { id: string; integer: string; shortText(length: number): string; longText: string };
-  /** Whether each index goes on with the primary key by itself. Queries rely on that order. */
-  readonly indexesEndInKey: boolean;
   /** Adds what this database wants at the end of CREATE TABLE. `keyed` tables have a key of several columns. */
   finishTable<T extends CreateTableBuilder<string, string>>(
     table: T,
     traits: { keyed: boolean; rewritten: boolean },
   ): CreateTableBuilder<string, string>;
+  /**
+   * Queries expect an index that is not unique to go on with the table's `key`, and to serve only those that have a
+   * condition on its `first` column. This is for a database that does not see to that by itself.
+   */
+  finishIndex?(index: CreateIndexBuilder, first: string, key: string[]): CreateIndexBuilder;
   readonly phrases: Phrases;
   /** The database's time, in milliseconds since 1970 UTC. */
   now(db: Kysely<Tables>): Promise<number>;

@@ -49,7 +49,6 @@ export async function openMysql(url: ServerUrl): Promise<Adapter> {
     migrationDialect: dialect(new MysqlDriver(pool)),
     locksRows: true,
     types: { id: "bigint", integer: "integer", shortText: (length) => `varchar(${length})`, longText: "mediumtext" },
-    indexesEndInKey: true,
     finishTable: (table) => table.modifyEnd(sql`engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin`),
     phrases: PHRASES,
     async now(db) {

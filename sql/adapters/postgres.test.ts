@@ -118,6 +118,17 @@ describe.skipIf(!hasDatabase("postgres"))("PostgreSQL", { timeout: 60_000 }, () 
     });
   });
 
+  test("no other index is taken for the primary key of a table that the statistics call empty", async () => {
+    const rows = Array.from({ length: 500 }, (_, run_id) => ({ run_id, due_at: 1, app_id: 1, job_id: 1, state: 5 }));
+    await insertMany(database, "unsuccessful_run", rows);
+    await database.db.deleteFrom("unsuccessful_run").execute();
+    await sql`vacuum analyze unsuccessful_run`.execute(database.db);
+    const { text } = database.adapter.deleteMany("unsuccessful_run", ["run_id"], [[1], [2]]);
+    expect(JSON.stringify((await sql.raw(`explain ${text}`).execute(database.db)).rows)).toContain(
+      "unsuccessful_run_pkey",
+    );
+  });
+
   test("another schema's table of the same name is left alone", async () => {
     const shared = await scratchDatabase("postgres");
     onTestFinished(shared.drop);

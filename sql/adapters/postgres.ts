@@ -29,12 +29,13 @@ export async function openPostgres(url: ServerUrl): Promise<Adapter> {
     locksRows: true,
     // Arithmetic on an `integer` would overflow where the others' does not.
     types: { id: "bigint", integer: "bigint", shortText: () => TEXT, longText: TEXT },
-    indexesEndInKey: false,
     // With room on its page, a row's next version needs no new index entries. Truncation would lock the whole table.
     finishTable: (table, { rewritten }) =>
       table.modifyEnd(
         sql`with (fillfactor = ${rewritten ? 48 : 100}, autovacuum_vacuum_scale_factor = 0.05, vacuum_truncate = off)`,
       ),
+    // On a table that it believes to be empty, the planner would as soon read all of this as probe the primary key.
+    finishIndex: (index, first, key) => index.columns(key).where(sql.ref(first), "is not", null),
     phrases: PHRASES,
     async now(db) {
       const now = sql<{ now: number }>`select floor(extract(epoch from clock_timestamp()) * 1000) as now`;

@@ -26,7 +26,6 @@ export async function openSqlite({ directory, visiting, now = Date.now }: Databa
     migrationDialect: dialect,
     locksRows: false,
     types: { id: "integer", integer: "integer", shortText: (length) => `varchar(${length})`, longText: "text" },
-    indexesEndInKey: true,
     finishTable: (table, { keyed }) => (keyed ? table.modifyEnd(sql`without rowid`) : table),
     phrases: PHRASES,
     now: async () => now(),

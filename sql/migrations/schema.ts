@@ -38,16 +38,16 @@ export class Schema {
     for (const key of unique) await this.index(name, key, true);
     const ids =
       primary ?? Object.keys(columns).filter((column) => columns[column] === "id" || columns[column] === "serial");
-    for (const key of indexes) await this.index(name, key, false, this.adapter.indexesEndInKey ? [] : ids);
+    for (const key of indexes) await this.index(name, key, false, ids);
   }
 
-  async index(table: string, columns: string[], unique: boolean, ending: string[] = []): Promise<void> {
+  /** `key` is the table's primary key. */
+  async index(table: string, columns: string[], unique: boolean, key: string[] = []): Promise<void> {
     const name = `${table}_by_${columns.slice(0, 2).join("_")}`;
-    const index = this.db.schema
-      .createIndex(name)
-      .on(table)
-      .columns([...new Set([...columns, ...ending])]);
-    await (unique ? index.unique() : index).execute().catch((error) => {
+    const index = this.db.schema.createIndex(name).on(table).columns(columns);
+    const rest = key.filter((column) => !columns.includes(column));
+    const finished = unique ? index.unique() : (this.adapter.finishIndex?.(index, columns[0] as string, rest) ?? index);
+    await finished.execute().catch((error) => {
       if (!(error instanceof Duplicate)) throw error;
     });
   }
