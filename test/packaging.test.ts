@@ -170,7 +170,7 @@ describe.skipIf(!available("Node 24 (TICKWHEEL_TEST_NODE24)", node24))("outside 
       test("runs an admin inside a program, which ends by itself once that is stopped", async () => {
         const program = new Child(node, ["embed.mjs"], { cwd: project });
         await program.waitFor(/Hello, world!/);
-        const page = await fetch(/http:\S+/.exec(program.output)![0]);
+        const page = await fetch(/http:\S+/.exec(program.output)![0], { headers: { accept: "text/html" } });
         expect([page.status, page.headers.get("content-type")]).toEqual([200, expect.stringContaining("html")]);
         expect([await program.stop(), program.stderr]).toEqual([0, ""]);
       });

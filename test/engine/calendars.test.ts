@@ -148,6 +148,19 @@ test("a job that a file defined with no time left starts once the calendar gives
   expect(startedSeconds(executor)).toEqual([8]);
 });
 
+test("a backfill has the times that the calendar gives, also for a job that was never started", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a");
+  await create(local);
+  const { job } = await local.asApp.job.createJob({ spec: { ...on({ cron: "0 0 0 ? * MON-FRI" }), handler: "work" } });
+  await change(local, ["2029-12-31"], ["2029-12-29"]);
+  const request = { jobId: job!.id, range: { since: "2029-12-28T00:00:00Z" } };
+  expect((await local.asApp.flow.previewBackfill(request)).times).toEqual([at(-4 * DAY), at(-3 * DAY)]);
+  await local.asApp.flow.startBackfill(request);
+  await local.advance(2);
+  expect(startedSeconds(executor)).toEqual([-4 * DAY, -3 * DAY]);
+});
+
 test("the audit has the dates that changed, and an update that changes nothing keeps the version", async () => {
   const { client } = await startAdmin();
   await client.calendar.createCalendar({
