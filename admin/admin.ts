@@ -60,7 +60,7 @@ export function createAdmin(options: AdminOptions): Admin {
       tracing: options.openTelemetry && new Tracing(options.openTelemetry),
       executorLeaseMs: options.executorLeaseMs ?? 30 * SECOND,
       httpLostAfterMs: options.httpLostAfterMs ?? 10 * MINUTE,
-      nudgePeers: () => peerWatch.nudge(),
+      nudgePeers: (inboxOnly) => peerWatch.nudge(inboxOnly),
     },
     { id: randomUUID(), address: "", version: VERSION, started_at: 0 },
   );

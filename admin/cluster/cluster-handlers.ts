@@ -38,8 +38,8 @@ export function clusterHandlers(sources: Sources, timeZone: () => string): Handl
     inspect: async () => (await import("../metrics/inspection.js")).inspectCluster(sources),
     inspectAdmin: async () => ({ report: (await import("../metrics/inspection.js")).inspectSelf(sources) }),
 
-    async nudge() {
-      ownership.nudge();
+    async nudge({ inboxOnly }) {
+      ownership.nudge(inboxOnly);
       return { adminId: ownership.self.id };
     },
   };

@@ -99,9 +99,10 @@ export class Ownership implements Service, Owners {
   }
 
   /** Looks at the database now. */
-  nudge(): void {
-    this.#rounds.wake();
+  nudge(inboxOnly = false): void {
     this.#term?.inbox.repeater.wake();
+    if (inboxOnly) return;
+    this.#rounds.wake();
     this.#term?.calendarFollower.repeater.wake();
   }
 

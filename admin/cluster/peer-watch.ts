@@ -1,5 +1,6 @@
 import { createClient } from "../../proto/client.js";
 import { messageOf } from "../../proto/errors.js";
+import type { NudgeRequest } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { SECOND } from "../../proto/time.js";
 import type { AdminRow } from "../../sql/tables/cluster.js";
 import type { Peers } from "../api/peers.js";
@@ -11,7 +12,8 @@ const PATIENCE_MS = 5 * SECOND;
 /** Nudges the other admins, and so also knows whether they can be reached. */
 export class PeerWatch implements Service {
   readonly #failing = new Map<string, { since: number; cause: string; told: boolean }>();
-  readonly #calls = new Map<string, { again: boolean; done: Promise<void> }>();
+  /** `again` is the nudge that follows the one under way. */
+  readonly #calls = new Map<string, { again?: NudgeRequest; done: Promise<void> }>();
   readonly #repeater: Repeater;
 
   constructor(
@@ -36,11 +38,11 @@ export class PeerWatch implements Service {
     await Promise.all([...this.#calls.values()].map(({ done }) => done));
   }
 
-  nudge(): void {
+  nudge(inboxOnly = false): void {
     for (const peer of this.peers()) {
       const running = this.#calls.get(peer.id);
-      if (running) running.again = true;
-      else this.#calls.set(peer.id, { again: false, done: this.#call(peer) });
+      if (running) running.again = { inboxOnly: inboxOnly && (running.again?.inboxOnly ?? true) };
+      else this.#calls.set(peer.id, { done: this.#call(peer, { inboxOnly }) });
     }
   }
 
@@ -52,10 +54,10 @@ export class PeerWatch implements Service {
     );
   }
 
-  async #call(peer: AdminRow): Promise<void> {
+  async #call(peer: AdminRow, request: NudgeRequest): Promise<void> {
     try {
       const { cluster } = createClient(this.connections.transport(peer.address));
-      const { adminId } = await cluster.nudge({}, AbortSignal.timeout(SECOND));
+      const { adminId } = await cluster.nudge(request, AbortSignal.timeout(SECOND));
       if (adminId !== peer.id) throw new Error("another admin answers there");
       this.#failing.delete(peer.id);
     } catch (error) {
@@ -63,10 +65,10 @@ export class PeerWatch implements Service {
       this.connections.drop(peer.address);
       this.#noteFailure(peer, messageOf(error));
     }
-    const again = this.#calls.get(peer.id)?.again && !this.#failing.has(peer.id);
+    const again = !this.#failing.has(peer.id) && this.#calls.get(peer.id)?.again;
     if (!again) return void this.#calls.delete(peer.id);
-    const done = this.#call(peer);
-    this.#calls.set(peer.id, { again: false, done });
+    const done = this.#call(peer, again);
+    this.#calls.set(peer.id, { done });
     await done;
   }
 

@@ -47,7 +47,7 @@ export interface TermSetting {
   executorLeaseMs: number;
   httpLostAfterMs: number;
   /** Tells the other admins that there is something for them in the database. */
-  nudgePeers(): void;
+  nudgePeers(inboxOnly?: boolean): void;
 }
 
 /**

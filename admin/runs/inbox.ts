@@ -1,3 +1,4 @@
+import { TaskState } from "../../proto/gen/tickwheel/v1/flow.js";
 import { Origin, originFromJSON, originToNumber } from "../../proto/gen/tickwheel/v1/run.js";
 import { SECOND } from "../../proto/time.js";
 import { deleteMany } from "../../sql/batch.js";
@@ -35,7 +36,7 @@ export class Inbox {
 
   /** The same for a letter. With `appId` it is for that app's owner, whatever has become of the job. */
   send(jobId: number, appId: number | undefined, letter: Letter): void {
-    const { jobs, partitions } = this.term;
+    const { jobs, ledger, partitions } = this.term;
     const startsAfresh = letter.kind === "start" && !letter.resumes;
     const partition = startsAfresh ? jobs.peek(jobId)?.app.partition : appId && partitions.get(partitionOf(appId));
     if (partition && partition.stage === "ready") {
@@ -43,7 +44,12 @@ export class Inbox {
       return;
     }
     const address = { job_id: jobId, origin: 0, origin_id: 0, app_id: appId ?? null };
-    this.#announce().append("job_inbox", () => ({ ...address, letter: JSON.stringify(letter) }));
+    // That a task has been fired can wait for the next pass, and would hold up the news of its end.
+    const urgent = letter.kind !== "report" || letter.state !== TaskState.RUNNING;
+    (urgent ? this.#announce() : ledger.changes).append("job_inbox", () => ({
+      ...address,
+      letter: JSON.stringify(letter),
+    }));
   }
 
   #announce(): Changes {
@@ -53,7 +59,7 @@ export class Inbox {
     this.#announced = changes;
     ledger.afterCommit(() => {
       this.repeater.wake();
-      setting.nudgePeers();
+      setting.nudgePeers(true);
     });
     return changes;
   }

@@ -106,6 +106,8 @@ export interface InspectAdminResponse {
 }
 
 export interface NudgeRequest {
+  /** There is nothing new but firings or flows' letters in the inbox. */
+  inboxOnly: boolean;
 }
 
 export interface NudgeResponse {
@@ -1028,11 +1030,14 @@ export const InspectAdminResponse: MessageFns<InspectAdminResponse> = {
 };
 
 function createBaseNudgeRequest(): NudgeRequest {
-  return {};
+  return { inboxOnly: false };
 }
 
 export const NudgeRequest: MessageFns<NudgeRequest> = {
-  encode(_: NudgeRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+  encode(message: NudgeRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.inboxOnly !== false) {
+      writer.uint32(8).bool(message.inboxOnly);
+    }
     return writer;
   },
 
@@ -1049,6 +1054,14 @@ export const NudgeRequest: MessageFns<NudgeRequest> = {
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.inboxOnly = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -1064,8 +1077,9 @@ export const NudgeRequest: MessageFns<NudgeRequest> = {
   create(base?: DeepPartial<NudgeRequest>): NudgeRequest {
     return NudgeRequest.fromPartial(base ?? {});
   },
-  fromPartial(_: DeepPartial<NudgeRequest>): NudgeRequest {
+  fromPartial(object: DeepPartial<NudgeRequest>): NudgeRequest {
     const message = createBaseNudgeRequest();
+    message.inboxOnly = object.inboxOnly ?? false;
     return message;
   },
 };
