@@ -40,6 +40,11 @@ export const flowErrors = defineErrors({
     (p: Field & Id & { name: string }) =>
       `There is no job ${p.id} that you may trigger: give the step "${p.name}" another job.`,
   ],
+  NESTED_JOB_DENIED: [
+    "PERMISSION_DENIED",
+    (p: Field & { name: string }) =>
+      `The step "${p.name}" is a workflow with a job that you may not trigger: ask someone who may to make this change.`,
+  ],
   NOT_A_FLOW: [
     "FAILED_PRECONDITION",
     (p: Id) => `Run ${p.id} has not begun a workflow, a map-reduce flow or a backfill: name a run that has.`,

@@ -38,6 +38,8 @@ export interface Verdict {
   succeeded: boolean;
   message: string;
   output?: string;
+  /** For the flow around this one. It may come from another app, so it is not stored with the run. */
+  passedOn?: string;
 }
 
 type Order = Pick<Start, "origin" | "param" | "given" | "trace"> & {
@@ -155,8 +157,8 @@ export abstract class Flow {
     const { run, term } = this;
     term.flows.forget(this);
     run.message = verdict?.message ?? "";
-    // It may come from another app, so it goes to the flow around this one and is not stored with the run.
-    if (verdict?.output && run.firing.task) run.firing.outputs = [verdict.output];
+    run.output = verdict?.output || undefined;
+    if (run.firing.task) run.firing.outputs = [verdict?.passedOn ?? run.output ?? ""];
     term.outcomes.end(run, state, reason);
   }
 }

@@ -68,10 +68,8 @@ export class MapReduceFlow extends ListFlow {
     return deleted || spec.mapReduce ? undefined : failure("The job is no longer a map-reduce job.");
   }
 
-  protected override taskEnded({ place, state, output }: Task): void {
-    if (state !== TaskState.SUCCEEDED) return;
-    if (place === SPLIT_PLACE) this.progress.total = this.progress.listed;
-    if (place === REDUCE_PLACE) this.run.output = output || undefined;
+  protected override taskEnded({ place, state }: Task): void {
+    if (place === SPLIT_PLACE && state === TaskState.SUCCEEDED) this.progress.total = this.progress.listed;
   }
 
   protected async readPage(from: number): Promise<Page> {

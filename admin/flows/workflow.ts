@@ -6,9 +6,12 @@ import type { FlowProgress } from "../../sql/tables/flows.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveRun } from "../runs/live-run.js";
 import { Flow, hasFailed, newTask, storedTask, type Task, type Verdict } from "./flow.js";
+import { MAX_INPUTS_BYTES } from "./limits.js";
 import { joinOutputs, TOO_LARGE } from "./outputs.js";
 
 const NAMED_IN_MESSAGE = 10;
+/** Past this, further steps wait for some to end, so that a wide graph fills neither memory nor a commit. */
+const MAX_INPUTS_UNDER_WAY = 16 * MAX_INPUTS_BYTES;
 
 export interface WorkflowSpec {
   steps: Step[];
@@ -23,12 +26,14 @@ interface Node {
   readonly followers: { node: Node; on: Condition }[];
   /** How many of its parents have not ended. */
   awaited: number;
+  inputsLength: number;
 }
 
 /** Starts each step once its parents have ended. */
 export class WorkflowFlow extends Flow {
   readonly #nodes: Node[];
   #ready: Node[] = [];
+  #inputsUnderWay = 0;
 
   constructor(
     term: Term,
@@ -44,6 +49,7 @@ export class WorkflowFlow extends Flow {
       parents: [],
       followers: [],
       awaited: 0,
+      inputsLength: 0,
     }));
     const byName = new Map(this.#nodes.map((node) => [node.step.name, node]));
     for (const node of this.#nodes) {
@@ -81,11 +87,11 @@ export class WorkflowFlow extends Flow {
 
   protected startTasks(): void {
     // A step that is skipped adds to the list.
-    for (const node of this.#ready) {
+    while (this.#ready.length && this.#inputsUnderWay < MAX_INPUTS_UNDER_WAY) {
+      const node = this.#ready.shift() as Node;
       if (node.parents.every(({ node: parent, on }) => meets(parent.task, on))) this.#start(node);
       else this.setState(node.task, TaskState.SKIPPED);
     }
-    this.#ready = [];
   }
 
   protected verdict(): Verdict | undefined {
@@ -95,7 +101,7 @@ export class WorkflowFlow extends Flow {
     const handled = this.#nodes.filter(({ task }) => hasFailed(task));
     const message = handled.length ? `Failed steps that were handled: ${names(handled)}.` : "";
     const last = this.#nodes.filter(({ followers }) => !followers.length);
-    return { succeeded: true, message, output: this.run.firing.task?.step ? outputsOf(last) : undefined };
+    return { succeeded: true, message, passedOn: this.run.firing.task?.step ? outputsOf(last) : undefined };
   }
 
   protected jobOf(task: Task): number {
@@ -103,18 +109,23 @@ export class WorkflowFlow extends Flow {
   }
 
   protected override taskEnded(task: Task): void {
-    for (const { node } of this.#nodeOf(task).followers)
+    const { followers, inputsLength } = this.#nodeOf(task);
+    this.#inputsUnderWay -= inputsLength;
+    for (const { node } of followers)
       if (--node.awaited === 0 && node.task.state === TaskState.PENDING) this.#ready.push(node);
   }
 
-  #start({ step, task, parents }: Node): void {
+  #start(node: Node): void {
+    const { step, task, parents } = node;
     const { given, trace } = this.run.firing;
-    const inputs = parents.length ? outputsOf(parents.map(({ node }) => node)) : (given?.inputs ?? "{}");
+    const inputs = parents.length ? outputsOf(parents.map((parent) => parent.node)) : (given?.inputs ?? "{}");
     if (inputs === TOO_LARGE) {
       const message = "The outputs of its parents are more than 1 MiB together: pass a reference to the data instead.";
       this.setState(task, TaskState.FAILED, message);
       return;
     }
+    node.inputsLength = inputs.length;
+    this.#inputsUnderWay += inputs.length;
     const workflowParam = this.spec.param || (given?.workflowParam ?? "");
     const link = { step: step.name };
     this.start(task, { origin: Origin.STEP, link, param: step.param, given: { inputs, workflowParam }, trace });

@@ -33,6 +33,25 @@ export async function firstNotTriggerable(store: Store, caller: Caller, ids: num
   return ids.find((id) => !appIds.has(id) || !caller.can("operate", appIds.get(id) as number));
 }
 
+/** The first of the jobs that holds, in its steps or theirs, one that the caller cannot operate. */
+export async function firstWithForeignStep(store: Store, caller: Caller, ids: number[]): Promise<number | undefined> {
+  /** By each job that has been reached, the one among `ids` that leads to it. */
+  const roots = new Map(ids.map((id) => [id, id]));
+  for (let unread = caller.administrator ? [] : [...roots.keys()]; unread.length; ) {
+    const specs = await findSpecsWithoutHandler(store, unread);
+    unread = [];
+    for (const { id, spec } of specs) {
+      for (const inner of stepJobIds(JSON.parse(spec))) {
+        if (!roots.has(inner)) unread.push(inner);
+        roots.set(inner, roots.get(inner) ?? (roots.get(id) as number));
+      }
+    }
+    for (const [id, appId] of await findAppIdsOfJobs(store, unread))
+      if (!caller.can("operate", appId)) return roots.get(id);
+  }
+  return undefined;
+}
+
 export async function checkNoCycle(
   store: Store,
   caller: Caller,

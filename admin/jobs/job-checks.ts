@@ -1,4 +1,4 @@
-import type { JobSpec } from "../../proto/gen/tickwheel/v1/job.js";
+import type { JobSpec, Step } from "../../proto/gen/tickwheel/v1/job.js";
 import type { Store } from "../../sql/store.js";
 import type { AppRight } from "../access/caller.js";
 import { checkChannelsExist } from "../alarms/references.js";
@@ -7,7 +7,7 @@ import { apiErrors } from "../api/errors.js";
 import type { KnownApp } from "../apps/app-directory.js";
 import type { Calendars } from "../calendars/calendars.js";
 import { flowErrors } from "../flows/errors.js";
-import { firstNotTriggerable, setOffBy, touchedSteps } from "./children.js";
+import { firstNotTriggerable, firstWithForeignStep, setOffBy, touchedSteps } from "./children.js";
 import { jobErrors } from "./errors.js";
 
 export interface Additions {
@@ -39,13 +39,7 @@ export class JobChecks {
     const oldChildren = new Set(before?.childJobIds);
     const child = await this.#firstNotTriggerable(spec.childJobIds.filter((id) => !oldChildren.has(id)));
     if (child !== undefined) throw jobErrors.CHILD_NOT_FOUND({ field: "child_job_ids", id: child });
-    const steps = touchedSteps(spec, before);
-    const id = await this.#firstNotTriggerable(steps.map(({ jobId }) => jobId));
-    const step = steps.find(({ jobId }) => jobId === id);
-    if (step) {
-      const field = `workflow.steps.${spec.workflow?.steps.indexOf(step)}.job_id`;
-      throw flowErrors.STEP_JOB_NOT_FOUND({ field, id: step.jobId, name: step.name });
-    }
+    if (spec.workflow) await this.#checkSteps(spec.workflow.steps, touchedSteps(spec, before));
     const earlier = new Set(before && setOffBy(before));
     const addedChildren = setOffBy(spec).filter((jobId) => !earlier.has(jobId));
 
@@ -58,6 +52,19 @@ export class JobChecks {
     if (!this.#knownCalendars.has(spec.schedule?.calendar)) await this.calendars.require(spec.schedule);
     this.#knownCalendars.add(spec.schedule?.calendar);
     return { newScript, addedChildren };
+  }
+
+  /** A nested workflow hands on its steps' outputs, so the right is needed for those too. */
+  async #checkSteps(all: Step[], touched: Step[]): Promise<void> {
+    const ids = touched.map(({ jobId }) => jobId);
+    const about = (id: number): { field: string; id: number; name: string } => {
+      const step = touched[ids.indexOf(id)] as Step;
+      return { field: `workflow.steps.${all.indexOf(step)}.job_id`, id, name: step.name };
+    };
+    const unknown = await this.#firstNotTriggerable(ids);
+    if (unknown !== undefined) throw flowErrors.STEP_JOB_NOT_FOUND(about(unknown));
+    const nested = await firstWithForeignStep(this.store, this.call.caller, ids);
+    if (nested !== undefined) throw flowErrors.NESTED_JOB_DENIED(about(nested));
   }
 
   #firstNotTriggerable(ids: number[]): Promise<number | undefined> {

@@ -59,7 +59,7 @@ export function changedSpec(current: JobSpec, fields: Fields): JobSpec {
     schedule: sameSchedule
       ? current.schedule
       : { ...scheduleIn(fields, "jobCron"), timeZone, calendar, startAt, endAt },
-    handler: current.script ? "" : fields.requiredText("executorHandler"),
+    handler: current.script || current.workflow ? "" : fields.requiredText("executorHandler"),
     route: fields.word("executorRouteStrategy", ROUTES),
     misfirePolicy: oldest ? current.misfirePolicy : fields.word("misfireStrategy", MISFIRE_POLICIES),
     blockStrategy: asShown("executorBlockStrategy")

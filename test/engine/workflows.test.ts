@@ -249,6 +249,44 @@ test("an output that is too large or not JSON fails its run, and inputs that are
   expect(params(executor)).not.toContain("all");
 });
 
+test("steps with large inputs wait for others to end", async () => {
+  const local = await startAdmin();
+  const output = `"${"x".repeat(65_000)}"`;
+  const executor = await local.executor("a", {
+    outcome: ({ param }) => (param === "big" ? SUCCEEDED : undefined),
+    output: () => output,
+  });
+  const job = await local.job(PARALLEL);
+  const followers = range(1, 20).map((index) => step(`f${index}`, job, "big"));
+  const run = await local.trigger(await workflow(local, [step("big", await local.job({ shards: 16 })), ...followers]));
+  for (const count of [17, 3]) {
+    expect(executor.running.size).toBe(count);
+    executor.finishAll();
+    await local.settle();
+  }
+  expect(await look(local, run)).toMatch(/^SUCCEEDED/);
+});
+
+test("under COVER_EARLY a later firing starts once the steps of the earlier have been killed", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a", SLOW);
+  executor.ignoresKills = true;
+  const flow = await workflow(local, [step("a", await local.job(PARALLEL))], {
+    blockStrategy: BlockStrategy.COVER_EARLY,
+  });
+  await local.trigger(flow);
+  await local.trigger(flow);
+  await local.crash();
+  await local.resume();
+  await local.advance(1);
+  expect(await local.states(flow)).toEqual(["RUNNING COVERED", "WAITING EARLIER_RUN"]);
+  await finish(local, executor, "a", Outcome.CANCELLED);
+  expect([await local.states(flow), params(executor)]).toEqual([
+    ["CANCELLED COVERED", "RUNNING"],
+    ["a", "a"],
+  ]);
+});
+
 test("a step fails if its job is deleted, follows a job that moves, and a deleted workflow starts no more", async () => {
   const local = await startAdmin();
   const { token } = await local.client.app.createApp({ name: "other" });
@@ -320,6 +358,10 @@ test("an app's token can neither add, rewire nor look into a step of another app
   ])
     await expect(edit(...steps)).rejects.toMatchObject({ reason: "STEP_JOB_NOT_FOUND" });
   await edit(step("theirs", foreign!), step("ours", own));
+  const around = await workflow(local, [step("inner", flow)]);
+  await expect(
+    client.job.createJob({ spec: { workflow: { steps: [step("around", around), step("spy", own, "around")] } } }),
+  ).rejects.toMatchObject({ reason: "NESTED_JOB_DENIED", params: { name: "around" } });
 
   const run = await local.trigger(flow);
   const seen = await client.flow.getFlow({ runId: run.id });

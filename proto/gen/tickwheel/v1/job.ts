@@ -589,7 +589,7 @@ export interface Step {
   /**
    * Any job, also a workflow, and one that other steps have. It runs under its own policies, for the workflow's
    * scheduled time. The caller must be allowed to trigger the job of each step that it adds or changes, and those of
-   * that step's parents. If the job is deleted, the step fails.
+   * that step's parents, with all jobs nested in them. If the job is deleted, the step fails.
    */
   jobId: number;
   /** Replaces the job's parameter, even when empty. */
