@@ -31,7 +31,8 @@ export function checkAppSpec(given: Partial<AppSpec> = {}): AppSpec {
   };
 }
 
-function checkAddress(field: string, typed: string): string {
+/** Of an HTTP executor. It is shown as the executor's name, so it may hold no password. */
+export function checkAddress(field: string, typed: string): string {
   const address = requiredLine(field, typed, 255);
   if (address.includes("@"))
     throw malformed(field, address.replace(/[^/]*@/g, "…@"), "a URL without a user or password");

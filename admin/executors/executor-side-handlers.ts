@@ -1,5 +1,6 @@
 import { appOf, type Handlers } from "../api/call.js";
-import { inputErrors, malformed, requiredLine } from "../base/input.js";
+import { checkAddress } from "../apps/app-spec.js";
+import { inputErrors } from "../base/input.js";
 import type { Ownership } from "../cluster/ownership.js";
 import { storeResults } from "../runs/results.js";
 import { executorErrors } from "./errors.js";
@@ -35,7 +36,7 @@ export function executorSideHandlers(ownership: Ownership): {
         const executor = await term.registry.ensure(
           app.known,
           "",
-          httpAddress("http.address", http.address),
+          checkAddress("http.address", http.address),
           HTTP_DETAILS,
         );
         term.owned(app.known);
@@ -71,11 +72,4 @@ export function executorSideHandlers(ownership: Ownership): {
       },
     },
   };
-}
-
-function httpAddress(field: string, value: string): string {
-  const address = requiredLine(field, value, 255);
-  if (!/^https?:$/.test(URL.parse(address)?.protocol ?? ""))
-    throw malformed(field, address, "an http:// or https:// address");
-  return address;
 }

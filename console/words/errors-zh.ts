@@ -200,7 +200,6 @@ const WORDS: Record<string, Record<string, string>> = {
     "a name without a colon": "不含冒号的名称",
     "an IP address or a network such as 10.0.0.0/8": " IP 地址或形如 10.0.0.0/8 的网段",
     "an email address": "邮箱地址",
-    "an http:// or https:// address": " http:// 或 https:// 地址",
     "made of letters, digits and ._-": "字母、数字和 ._- 的组合",
     "made of letters, digits and ._:-": "字母、数字和 ._:- 的组合",
     "made of letters, digits, dots, hyphens and underscores": "字母、数字、点、连字符和下划线的组合",

@@ -37,9 +37,8 @@ describe.skipIf(!available("mariadbd", MARIADBD))("npm run chaos", { timeout: LI
     expect(report.endings.SUCCEEDED).toBeGreaterThan(2000);
   });
 
-  // Known and open: these rounds do not reliably bring a woken admin to do harm.
-  it.skip("fails without the epoch check", async () => {
-    const flags = "--minutes=0.3 --rate=30 --gap=10 --lease=10 --faults=admin-frozen";
+  it.concurrent("fails without the epoch check", async () => {
+    const flags = "--minutes=0.3 --rate=30 --gap=12 --lease=5 --faults=admin-frozen-then-reading-slowly";
     const isHarm = (breach: string) => breach !== "crash or wrong answer";
     expect(await caught(mutantWithout("the epoch check"), flags, isHarm)).toBe(true);
   });

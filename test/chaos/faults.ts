@@ -81,9 +81,28 @@ async function atStatement(wire: Wire, statement: RegExp, strike: (line: Line) =
   return outcome ? outcome.done : false;
 }
 
-const [LOCKING, COMMIT] = [/partition_lock.*for update/, /commit\0?$/];
+const [LOCKING, COMMIT, READING_DUE_JOBS] = [/partition_lock.*for update/, /commit\0?$/, /select .*next_fire_at/];
 const freezeInTransaction: Injection<AdminHost> = ({ member, toDatabase }, ms) =>
   atStatement(toDatabase, LOCKING, () => freeze(member, ms));
+/** While its pre-read waits, the woken admin makes no run that the unique key would stop. Only its epoch stops it. */
+const freezeThenReadSlowly: Injection<AdminHost> = async ({ member, toDatabase }, ms) => {
+  // A query that is under way would time out, and end the admin's term before its epoch is looked at.
+  for (let busy = true, tries = 0; busy && tries < 30; tries++) {
+    busy = false;
+    toDatabase.tap = () => {
+      busy = true;
+    };
+    await sleep(100);
+  }
+  await freeze(member, ms);
+  await atStatement(toDatabase, READING_DUE_JOBS, ({ server }) =>
+    during(
+      SECOND,
+      () => server.pause(),
+      () => server.resume(),
+    ),
+  );
+};
 const killDatabase: Injection<Site> = async (site, ms) => site.databaseServer?.restart("SIGKILL", ms);
 
 const wrongClock =
@@ -119,6 +138,7 @@ export const FAULTS = {
   ),
   "admin-restarted": admin([0, 1], ({ member }, ms) => member.restart("SIGTERM", ms)),
   "admin-frozen": admin([7, 12], ({ member }, ms) => freeze(member, ms)),
+  "admin-frozen-then-reading-slowly": admin([9, 10], freezeThenReadSlowly),
   "admin-frozen-in-transaction": admin([2, 12], freezeInTransaction),
   "admin-frozen-60s": admin([60, 60], ({ member }, ms) => freeze(member, ms), { once: true }),
   "admin-frozen-in-transaction-60s": admin([60, 60], freezeInTransaction, { once: true }),

@@ -27,6 +27,8 @@ export class Operator {
   readonly surprises: string[] = [];
   /** While the database's clock is being moved, nobody could say at which scheduled time a change was made. */
   paused = false;
+  /** Calls that are still unanswered stay so. */
+  gaveUp = false;
   readonly #busyUntil = new Map<PlannedJob, number>();
   readonly #calls = new Set<Promise<unknown>>();
   #serial = 0;
@@ -205,6 +207,7 @@ export class Operator {
 
   async #insist<T>(call: Call<T>, limitMs = 5 * SECOND): Promise<T> {
     for (let surprises = 0; ; ) {
+      if (this.gaveUp) await new Promise(() => {});
       const signal = AbortSignal.timeout(limitMs);
       try {
         return await call(this.site.client, signal);

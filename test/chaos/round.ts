@@ -44,9 +44,13 @@ export async function playRound(options: RoundOptions, play: (scene: Scene) => P
     await play(scene);
     over.abort();
     await meddling;
-    await operator.finish();
+    const limitMs = 30 * SECOND + 3 * site.options.leaseMs;
+    const recovered = await Promise.race([operator.finish().then(() => true), sleep(limitMs, false, { ref: false })]);
+    if (!recovered) operator.gaveUp = true;
     const database = await openDatabase({ ...site.database, visiting: true });
     const evidence = await gather(scene, database).finally(() => database.close());
+    const stuck = { count: 1, examples: [`calls went unanswered for ${limitMs / SECOND} s after the last fault`] };
+    if (!recovered) return { timesDue: 0, breaches: { "no recovery": stuck }, evidence };
     return { ...check(evidence, mishapsOf(scene)), evidence };
   } finally {
     over.abort();
@@ -92,7 +96,7 @@ export async function untilCaughtUp({ site, operator }: Scene): Promise<void> {
 async function gather({ site, operator, cutOff, clockSteps }: Scene, database: Database): Promise<Evidence> {
   const lastEnd = Math.max(...operator.jobs.map(({ changes }) => changes.at(-1)?.answeredAt ?? 0));
   await sleep(Math.max(0, lastEnd - operator.now()));
-  await untilQuiet(database, machineTime() + 60 * SECOND + 3 * site.options.leaseMs);
+  if (!operator.gaveUp) await untilQuiet(database, machineTime() + 60 * SECOND + 3 * site.options.leaseMs);
   const lives = site.members.flatMap((member) => member.lives);
   const gone = lives.filter(
     ({ endedBy, child }) => endedBy === "SIGKILL" || /Stopped with \d+ results/.test(child.stderr),

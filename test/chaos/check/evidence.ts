@@ -42,6 +42,7 @@ export type Breach =
   | "unaccounted for"
   | "started twice"
   | "left open"
+  | "no recovery"
   | "started early"
   | "wrong record"
   | "acknowledged but absent"
