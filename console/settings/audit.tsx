@@ -13,6 +13,7 @@ import { Rows, TwoLines } from "../ui/rows.js";
 import { Loaded } from "../ui/states.js";
 import { Time } from "../ui/time.js";
 import { t } from "../words/language.js";
+import { linesOfChange } from "./change-lines.js";
 
 export function Audit(): ReactNode {
   const [filters, change] = useFilters("search", "app", "job");
@@ -80,7 +81,7 @@ function What(entry: AuditEntry): ReactNode {
 
 function Changes({ changes }: AuditEntry): ReactNode {
   if (!changes.length) return null;
-  const lines = changes.map(({ field, before, after }) => `${field}: ${before && `${before} → `}${after || "–"}`);
+  const lines = changes.flatMap(linesOfChange);
   return (
     <details>
       <Text component="summary" size="xs" truncate style={{ cursor: "pointer" }}>
