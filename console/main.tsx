@@ -21,7 +21,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     defaultColorScheme="auto"
     getStyleNonce={() => styleNonce}
   >
-    <Notifications limit={4} />
+    <Notifications limit={4} position="bottom-center" />
     <QueryClientProvider client={queryClient}>
       <RouterProvider router={router} />
     </QueryClientProvider>

@@ -74,7 +74,7 @@ function StartBackfill({ job }: { job: Job }): ReactNode {
         />
         <TimeInput
           label={t("Before", "到（不含）")}
-          description={t("Empty for now.", "留空表示现在。")}
+          description={t("Leave it empty to go up to now.", "留空则到现在为止。")}
           {...form.getInputProps("rangeUntil")}
         />
       </SimpleGrid>

@@ -30,6 +30,7 @@ export function Year({ year, marks, onPick }: YearProps): ReactNode {
             date={month}
             level="month"
             size="xs"
+            fullWidth
             static={!onPick}
             headerControlsOrder={[]}
             styles={{ calendarHeader: { display: "none" } }}

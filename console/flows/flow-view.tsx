@@ -52,13 +52,13 @@ export function FlowView({ run }: { run: Run }): ReactNode {
             {flow.kind === "FLOW_KIND_WORKFLOW" && <LiveSteps flow={flow} />}
             <div className="with-aside">
               <Stack>
+                <OutputPanel run={run} />
                 {flow.kind === "FLOW_KIND_MAP_REDUCE" && <Stages flow={flow} />}
                 {flow.backfill && <BackfillFacts backfill={flow.backfill} />}
                 {flow.kind !== "FLOW_KIND_WORKFLOW" && <Tasks flow={flow} />}
-                <OutputPanel run={run} />
                 <Relatives run={run} />
               </Stack>
-              <Story run={run} />
+              <Story run={run} ownParam={flow.backfill?.param} />
             </div>
           </>
         )

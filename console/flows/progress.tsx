@@ -1,23 +1,22 @@
 import { Progress as Bar, Group, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import type { Progress, TaskState } from "../../proto/gen/tickwheel/v1/flow.js";
+import type { Progress } from "../../proto/gen/tickwheel/v1/flow.js";
+import type { Tone } from "../ui/status.js";
 import { TASK_STATES } from "../words/flows.js";
 import { formatCount } from "../words/format.js";
 import { t } from "../words/language.js";
 
-const PARTS = {
-  succeeded: "TASK_STATE_SUCCEEDED",
-  failed: "TASK_STATE_FAILED",
-  skipped: "TASK_STATE_SKIPPED",
-  running: "TASK_STATE_RUNNING",
-} satisfies Record<string, TaskState>;
+const PARTS: [keyof Progress, string, Tone][] = [
+  ["succeeded", ...TASK_STATES.TASK_STATE_SUCCEEDED],
+  ["failed", t("Failed or cancelled", "失败或取消"), "bad"],
+  ["skipped", ...TASK_STATES.TASK_STATE_SKIPPED],
+  ["running", ...TASK_STATES.TASK_STATE_RUNNING],
+];
 
 export function FlowProgress({ progress }: { progress: Progress | undefined }): ReactNode {
   if (!progress?.total) return null;
   const { total, succeeded, failed, skipped } = progress;
-  const parts = Object.entries(PARTS)
-    .map(([key, state]) => [progress[key as keyof Progress], ...TASK_STATES[state]] as const)
-    .filter(([count]) => count);
+  const parts = PARTS.map(([key, label, tone]) => [progress[key], label, tone] as const).filter(([count]) => count);
   const [ended, all] = [formatCount(succeeded + failed + skipped), formatCount(total)];
   return (
     <div>

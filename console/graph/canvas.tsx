@@ -144,7 +144,7 @@ export default function Canvas({ boxes, lines, selected, onSelect, onConnect }: 
         attributionPosition="top-right"
       >
         <Background />
-        <Controls showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
+        <Controls position="top-left" showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
         {boxes.length > 15 && (
           <MiniMap<BoxNode>
             pannable

@@ -21,9 +21,14 @@ export function place(boxes: number, lines: Ends[]): Placed {
   for (const id of ids) graph.setNode(id, { ...BOX });
   for (const [from, to] of affordable(lines)) graph.setEdge(String(from), String(to), {});
   layout(graph);
+  // The library puts later boxes on the left.
+  const { width = 0 } = graph.graph();
+  const mirror = ({ x, y }: Point): Point => ({ x: width - x, y });
   return {
-    corners: ids.map((id) => graph.node(id)).map(({ x, y }) => ({ x: x - BOX.width / 2, y: y - BOX.height / 2 })),
-    bends: lines.map(([from, to]) => graph.edge(String(from), String(to))?.points.slice(1, -1) ?? []),
+    corners: ids
+      .map((id) => mirror(graph.node(id)))
+      .map(({ x, y }) => ({ x: x - BOX.width / 2, y: y - BOX.height / 2 })),
+    bends: lines.map(([from, to]) => graph.edge(String(from), String(to))?.points.slice(1, -1).map(mirror) ?? []),
   };
 }
 

@@ -92,7 +92,11 @@ function JobView({ job }: { job: Job }): ReactNode {
           steps && ["steps", t("Steps", "步骤"), <StepsView key="steps" steps={steps} />],
           ["runs", t("Runs", "运行记录"), <RunList key="runs" job={job} />],
           ["definition", t("Definition", "配置"), definition],
-          hasFixedTimes(job) && ["backfills", t("Backfills", "补跑"), <BackfillList key="backfills" jobId={job.id} />],
+          hasFixedTimes(job) && [
+            "backfills",
+            t("Backfills", "补跑记录"),
+            <BackfillList key="backfills" jobId={job.id} />,
+          ],
           job.spec?.script && [
             "script",
             t("Script", "脚本"),

@@ -5,6 +5,7 @@ import { To } from "../ui/links.js";
 import { Rows, TwoLines } from "../ui/rows.js";
 import { Status } from "../ui/status.js";
 import { Time } from "../ui/time.js";
+import { messageOf } from "../words/flows.js";
 import { spanBetween } from "../words/format.js";
 import { t } from "../words/language.js";
 import { ORIGINS, RUN_REASONS, RUN_STATES, STAGES } from "../words/runs.js";
@@ -14,7 +15,8 @@ export function jobNameOf({ jobName, jobId }: Run): string {
 }
 
 function taskOf({ step, stage, index }: PartOf): string {
-  return stage === "STAGE_MAP" ? `${STAGES[stage]} ${index}` : (STAGES[stage] ?? step);
+  if (step) return t(`step ${step}`, `步骤 ${step}`);
+  return stage === "STAGE_MAP" ? `${STAGES[stage]} ${index}` : (STAGES[stage] ?? "");
 }
 
 /** What tells it from the other runs of its firing or its flow. */
@@ -49,7 +51,7 @@ export function RunRows({ runs, withJob, narrow }: { runs: Run[]; withJob?: bool
         },
         !narrow && { title: t("Due", "应触发时间"), width: 150, from: "sm", cell: (run) => <Time at={run.dueAt} /> },
         { title: t("Took", "耗时"), width: 110, from: "sm", cell: (run) => spanBetween(run.startedAt, run.endedAt) },
-        {
+        !(narrow && runs.every(({ coordinates }) => coordinates)) && {
           title: t("Executor", "执行器"),
           width: narrow ? 140 : 170,
           from: "lg",
@@ -59,7 +61,7 @@ export function RunRows({ runs, withJob, narrow }: { runs: Run[]; withJob?: bool
           title: t("Result", "结果"),
           from: "md",
           cell(run) {
-            const text = RUN_REASONS[run.reason] ?? run.message.slice(0, 300);
+            const text = RUN_REASONS[run.reason] ?? messageOf(run).slice(0, 300);
             return (
               <TwoLines>
                 <span title={text}>{text}</span>

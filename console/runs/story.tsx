@@ -8,6 +8,7 @@ import { Verbatim } from "../ui/copyable.js";
 import { RunLink } from "../ui/links.js";
 import { Panel } from "../ui/page.js";
 import { Elapsed } from "../ui/time.js";
+import { messageOf } from "../words/flows.js";
 import { formatCount, formatExactTime, formatTime, spanBetween } from "../words/format.js";
 import { JOB_FIELDS, ROUTES } from "../words/jobs.js";
 import { t } from "../words/language.js";
@@ -18,7 +19,8 @@ const COLOURS = { good: "teal", bad: "red", warn: "yellow", busy: "blue", quiet:
 
 /** Why it is as it is, above all else on the page. */
 export function RunResult({ run }: { run: Run }): ReactNode {
-  const { missed, lateResult, message } = run;
+  const { missed, lateResult } = run;
+  const message = messageOf(run);
   const [count, last] = [formatCount(missed?.count ?? 0), missed?.lastAt && formatTime(missed.lastAt)];
   const late = lateResult && `${RUN_STATES[lateResult.state]?.[0]} ${lateResult.message}`;
   const notes = [
@@ -47,10 +49,12 @@ interface Step {
   notes?: ReactNode;
 }
 
-export function Story({ run }: { run: Run }): ReactNode {
+/** `ownParam` is for a backfill, which keeps its parameter apart from its run. */
+export function Story({ run, ownParam = run.param }: { run: Run; ownParam?: string }): ReactNode {
   const job = useCall(api.job.getJob, { id: run.jobId }, { enabled: Boolean(run.jobName) }).data?.job;
   const [state = "", tone = "quiet"] = RUN_STATES[run.state] ?? [];
   const wait = spanBetween(run.retryAt ?? run.dueAt, run.startedAt);
+  const resumed = run.coordinates && run.attempt > 1 && !run.retryAt;
   const took = spanBetween(run.startedAt, run.endedAt);
   const standsFor = run.scheduledAt !== run.dueAt && formatExactTime(run.scheduledAt ?? "");
   const steps = [
@@ -61,13 +65,18 @@ export function Story({ run }: { run: Run }): ReactNode {
     run.startedAt && {
       title: t("Started", "开始"),
       at: run.startedAt,
-      notes: t(`${wait} after it was due`, `延迟 ${wait}`),
+      notes: !resumed && t(`${wait} after it was due`, `延迟 ${wait}`),
     },
     isOpen(run.state)
-      ? { title: state, notes: run.state !== "RUN_STATE_SCHEDULED" && <Elapsed since={run.retryAt ?? run.dueAt} /> }
+      ? {
+          title: state,
+          notes: run.state !== "RUN_STATE_SCHEDULED" && (
+            <Elapsed since={(resumed && run.startedAt) || (run.retryAt ?? run.dueAt)} />
+          ),
+        }
       : { title: state, at: run.endedAt, notes: took && t(`Took ${took}`, `耗时 ${took}`) },
   ].filter(Boolean) as Step[];
-  const param = run.param ?? job?.spec?.param;
+  const param = ownParam ?? job?.spec?.param;
   return (
     <Stack>
       <Panel title={t("Timeline", "时间线")}>
@@ -87,7 +96,7 @@ export function Story({ run }: { run: Run }): ReactNode {
         </Timeline>
       </Panel>
       {param && (
-        <Panel title={run.param ? t("Parameter", "参数") : t("The job's present parameter", "任务当前的参数")}>
+        <Panel title={ownParam ? t("Parameter", "参数") : t("The job's present parameter", "任务当前的参数")}>
           <Verbatim text={param} />
         </Panel>
       )}

@@ -1,6 +1,6 @@
 import type { TaskState } from "../../proto/gen/tickwheel/v1/flow.js";
 import type { Condition } from "../../proto/gen/tickwheel/v1/job.js";
-import type { FlowKind } from "../../proto/gen/tickwheel/v1/run.js";
+import type { FlowKind, Run } from "../../proto/gen/tickwheel/v1/run.js";
 import type { Tone } from "../ui/status.js";
 import { t } from "./language.js";
 import type { WordsFor } from "./runs.js";
@@ -28,4 +28,17 @@ export const CONDITIONS: WordsFor<Condition> = {
 
 export function countSteps(count: number): string {
   return t(count === 1 ? "1 step" : `${count} steps`, `${count} 个步骤`);
+}
+
+const SUMMARIES: [RegExp, string][] = [
+  [/^Failed steps: (.*)\.$/, "失败的步骤：$1。"],
+  [/^Failed steps that were handled: (.*)\.$/, "已处理的失败步骤：$1。"],
+  [/^(\d+) of (\d+) items failed\.$/, "$2 项中有 $1 项失败。"],
+  [/^(\d+) of (\d+) times failed\.$/, "$2 次中有 $1 次失败。"],
+];
+
+/** A coordinating run's message is the admin's own summary, which is stored in English. */
+export function messageOf({ coordinates, message }: Run): string {
+  const found = coordinates && SUMMARIES.find(([pattern]) => pattern.test(message));
+  return found ? t(message, message.replace(...found)) : message;
 }

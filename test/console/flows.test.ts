@@ -315,7 +315,10 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
 
     await admin.go("/settings?tab=audit");
     for (const action of ["ResumeFlow", "StartBackfill", "UpdateCalendar"]) await admin.see(action);
-    await admin.page.getByRole("row", { name: /Large.*UpdateJob/ }).locator("summary:visible").click();
+    await admin.page
+      .getByRole("row", { name: /Large.*UpdateJob/ })
+      .locator("summary:visible")
+      .click();
     await admin.see(/^workflow: − .*"s149".*SUCCESS.*\s+workflow: \+ .*"s149".*EITHER[^+]*$/);
     await expectSound();
   });
@@ -348,7 +351,7 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
     }
   });
 
-  test("a viewer of one app reads it all in Chinese, on a phone in the dark, and is offered no change", async () => {
+  test("a viewer of one app reads it all in Chinese, on a phone in the dark, and edits only once an operator", async () => {
     const roles = [{ app: "billing", role: "ROLE_VIEWER" as const }];
     await client.user.createUser({ name: "viewer", password: TEST_PASSWORD, spec: { roles } });
     const phone = { viewport: { width: 375, height: 700 }, colorScheme: "dark", locale: "zh-CN" } as const;
@@ -358,7 +361,7 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
       ["/workflows", "4 个步骤"],
       [`/jobs/${jobs.workflow}`, "已删除或无权查看"],
       [`/runs/${runs.workflow}`, "它已被恢复"],
-      [`/runs/${runs.mapReduce}`, "列出数据项"],
+      [`/runs/${runs.mapReduce}`, "60 项中有 1 项失败。"],
       [`/runs/${runs.backfill}`, "发起人"],
       ["/backfills", "已结束"],
       ["/calendars", "holidays"],
@@ -370,6 +373,24 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
       const offers = /(button|link) "(新建|编辑|保存|导入|添加|移除|取消|恢复|重跑|补跑|立即运行|.*的操作)/;
       expect(await viewer.page.locator("main").ariaSnapshot(), path).not.toMatch(offers);
     }
+    expectRefusals(viewer);
+
+    await client.user.updateUser({ name: "viewer", spec: { roles: [{ app: "billing", role: "ROLE_OPERATOR" }] } });
+    await viewer.go(`/jobs/${jobs.workflow}/edit`);
+    await viewer.page.reload();
+    await viewer.field("在其后添加步骤").click();
+    await viewer.find("option", /^Charge cards/).click();
+    await viewer.field("collect 之后的条件").selectOption("无论成败");
+    await expectSound(viewer);
+    await viewer.click("保存");
+    await viewer.find("heading", "Billing run").waitFor();
+    expect((await specOf(jobs.workflow!)).workflow?.steps.map(({ name }) => name)).toEqual([
+      "collect",
+      "charge",
+      "send",
+      "page",
+      "charge-2",
+    ]);
     expectRefusals(viewer);
   });
 });
