@@ -1,16 +1,16 @@
 import "@xyflow/react/style.css";
 import "./graph.css";
 import { useComputedColorScheme } from "@mantine/core";
+import { useCallbackRef, useViewportSize } from "@mantine/hooks";
 import { Background, Controls, MarkerType, MiniMap, ReactFlow, type ReactFlowInstance } from "@xyflow/react";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { t } from "../words/language.js";
 import { BOX, type Ends, place } from "./layout.js";
 import { type Box, type BoxNode, BoxShape, type Line, type LineEdge, LineShape } from "./shapes.js";
+import { extentOf, isInView, viewOn } from "./view.js";
 
 const NODE_TYPES = { box: BoxShape };
 const EDGE_TYPES = { line: LineShape };
-const READABLE_ZOOM = 0.7;
-const MARGIN = 24;
 const MOVES: Record<string, number> = { Enter: 0, " ": 0, ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 };
 const KEYS = t("The arrow keys go from step to step.", "用方向键在步骤之间移动。");
 const WORDS = {
@@ -43,31 +43,23 @@ export default function Canvas({ boxes, lines, selected, onSelect, onConnect }: 
   const corners = new Map(placed.corners.map((corner, index) => [boxes[index]?.id ?? "", corner]));
   const order = [...corners].sort(([, a], [, b]) => a.y - b.y || a.x - b.x).map(([id]) => id);
   const current = selected !== undefined && corners.has(selected) ? selected : order[0];
-  const size = (axis: "x" | "y") => Math.max(0, ...[...corners.values()].map((corner) => corner[axis]));
-  const [width, height] = [size("x") + BOX.width + 2 * MARGIN, size("y") + BOX.height + 2 * MARGIN];
+  const { width, height } = extentOf(placed.corners);
+  const windowWidth = useViewportSize().width;
+  const mapped = boxes.length > 15 && windowWidth > 600;
 
-  /** All of it if that can be read, else the part around the current box. */
   const show = useEffectEvent((afresh: boolean) => {
     const corner = corners.get(current ?? "");
     if (!flow || !frame.current || !corner) return;
-    const { clientWidth, clientHeight } = frame.current;
-    const view = flow.getViewport();
-    const zoom = Math.max(READABLE_ZOOM, afresh ? Math.min(1, clientWidth / width, clientHeight / height) : view.zoom);
-    const within = (start: number, length: number, room: number) => start >= 0 && start + length * view.zoom <= room;
-    const seen =
-      within(corner.x * view.zoom + view.x, BOX.width, clientWidth) &&
-      within(corner.y * view.zoom + view.y, BOX.height, clientHeight);
-    if (seen && !afresh) return;
-    const offset = (middle: number, whole: number, room: number): number => {
-      const spare = room - whole * zoom;
-      const wanted = Math.max(spare, Math.min(0, room / 2 - (middle + MARGIN) * zoom));
-      return (spare > 0 ? spare / 2 : wanted) + MARGIN * zoom;
-    };
-    const x = offset(corner.x + BOX.width / 2, width, clientWidth);
-    void flow.setViewport({ x, y: offset(corner.y + BOX.height / 2, height, clientHeight), zoom });
+    const [room, view] = [frame.current.getBoundingClientRect(), flow.getViewport()];
+    if (!afresh && isInView(corner, view, room, mapped)) return;
+    void flow.setViewport(viewOn(corner, { width, height }, room, mapped, afresh ? undefined : view.zoom));
   });
-  useEffect(() => show(true), [flow, width, height]);
+  useEffect(() => show(true), [flow, width, height, windowWidth]);
   useEffect(() => show(false), [current, placed]);
+
+  // The library hands these to every box and line, so a new function would draw them all again.
+  const onNodeClick = useCallbackRef((_: unknown, { id }: BoxNode) => onSelect(id));
+  const onEdgeClick = useCallbackRef((_: unknown, { target }: LineEdge) => onSelect(target));
 
   function onKeyDown(event: KeyboardEvent): void {
     const from = order.indexOf((event.target as HTMLElement).dataset.id ?? "");
@@ -118,13 +110,14 @@ export default function Canvas({ boxes, lines, selected, onSelect, onConnect }: 
     <div ref={frame} className="graph" data-editable={onConnect && ""} style={{ height: onConnect ? 600 : height }}>
       <ReactFlow
         aria-label={t("Graph of the steps", "步骤关系图")}
-        {...{ nodes, edges }}
+        nodes={useUnchanged(nodes)}
+        edges={useUnchanged(edges)}
         nodeTypes={NODE_TYPES}
         edgeTypes={EDGE_TYPES}
         onInit={setFlow}
         onKeyDown={onKeyDown}
-        onNodeClick={(_, { id }) => onSelect(id)}
-        onEdgeClick={(_, { target }) => onSelect(target)}
+        onNodeClick={onNodeClick}
+        onEdgeClick={onEdgeClick}
         onConnect={({ source, target }) => onConnect?.(source, target)}
         nodesConnectable={Boolean(onConnect)}
         connectionRadius={BOX.height}
@@ -145,7 +138,7 @@ export default function Canvas({ boxes, lines, selected, onSelect, onConnect }: 
       >
         <Background />
         <Controls position="top-left" showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
-        {boxes.length > 15 && (
+        {mapped && (
           <MiniMap<BoxNode>
             pannable
             style={{ width: 120, height: 120 }}
@@ -155,4 +148,15 @@ export default function Canvas({ boxes, lines, selected, onSelect, onConnect }: 
       </ReactFlow>
     </div>
   );
+}
+
+/** An item that is as it was stays the same object, and so is not drawn again. */
+function useUnchanged<Item>(items: Item[]): Item[] {
+  const last = useRef(new Map<string, Item>());
+  const entries = items.map((item): [string, Item] => {
+    const key = JSON.stringify(item);
+    return [key, last.current.get(key) ?? item];
+  });
+  last.current = new Map(entries);
+  return entries.map(([, item]) => item);
 }
