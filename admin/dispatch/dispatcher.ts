@@ -78,11 +78,14 @@ export class Dispatcher {
   /** Fails the runs that have waited too long for an executor, and lets the others try again. */
   checkWaiting(app: LiveApp): void {
     const now = this.term.clock.now();
-    const queued = app.executors.flatMap(({ outbox }) => [...outbox]);
-    for (const run of [...app.waiting.all(), ...queued]) {
-      run.deadline ??= now + run.job.maxLatenessMs;
-      if (now >= run.deadline) this.#giveUp(run);
+    const overdue: LiveRun[] = [];
+    for (const runs of [app.waiting.all(), ...app.executors.map(({ outbox }) => outbox)]) {
+      for (const run of runs) {
+        run.deadline ??= now + run.job.maxLatenessMs;
+        if (now >= run.deadline) overdue.push(run);
+      }
     }
+    for (const run of overdue) this.#giveUp(run);
     if (app.waiting.size) this.wakeSoon(app);
   }
 
