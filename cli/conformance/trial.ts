@@ -21,6 +21,7 @@ import { Network } from "./network.js";
 import { type Call, Stream } from "./stream.js";
 
 export const APP = "conformance";
+export const LABELS = ["gpu", "zone=a"];
 /** A parameter for `sleep` that outlasts any check. */
 export const FOR_EVER = "3600000";
 export const HEARTBEAT_MS = 100;
@@ -72,6 +73,7 @@ export class Trial {
     this.candidate = new Candidate(this.options.command, {
       TICKWHEEL_ADMIN: this.network.address,
       TICKWHEEL_APP: APP,
+      TICKWHEEL_LABELS: LABELS.join(),
       ...(certificates?.environment ?? { TICKWHEEL_TOKEN: this.token }),
     });
     await this.candidate.started;

@@ -25,6 +25,7 @@ describe.concurrent("the hello world passes every check", () => {
 /** The check, the Python example's file, a right piece of it, a wrong one, and what the check must then say. */
 const FAULTS: [string, string, string, string, RegExp][] = [
   ["register", "runner", "str(uuid.uuid4())", '"me"', /instance_id "me" is not 8 to 64/],
+  ["labels", "settings", '.split(",") if', ".split() if", /lacks the labels gpu and zone=a/],
   ["heartbeat", "runner", "// 1_000_000", "// 1_000", /Its clock moved by|are not the same/],
   [
     "reconnect",
@@ -51,6 +52,7 @@ const FAULTS: [string, string, string, string, RegExp][] = [
     'OUTCOME_SUCCEEDED, "".join',
     /ended as OUTCOME_SUCCEEDED .* not as OUTCOME_FAILED/,
   ],
+  ["outputs", "run", "output=self.output if", "output=None if", /not its inputs/],
   ["scripts", "runner", "get(trigger.handler)", 'get(trigger.handler or "hello")', /ended as OUTCOME_SUCCEEDED/],
   ["concurrency", "runner", "daemon=True).start()", "daemon=True).run()", /for the reply to question/],
   ["timeout", "runner", "timeout_ms / 1000", "timeout_ms / 1000_000", /ended as OUTCOME_TIMED_OUT/],

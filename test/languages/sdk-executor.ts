@@ -9,6 +9,7 @@ await createExecutor({ name, tls: ca ? { ca, cert, key } : undefined })
     log.info("Hello, %s", param);
     return `Hello, ${param}, from shard ${shard.index}/${shard.total}`;
   })
+  .handle("relay", ({ inputs, setOutput }) => setOutput(inputs))
   .handle("fail", ({ param }) => Promise.reject(new Error(param)))
   .handle("sleep", ({ param, signal, log }) => {
     log.info("sleeping");

@@ -1,9 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
 import { Outcome, Script, ScriptLanguage } from "../../../proto/gen/tickwheel/v1/work.js";
+import { KIB } from "../../../proto/text.js";
 import { MINUTE, SECOND } from "../../../proto/time.js";
 import { type Check, demand, NotApplicable } from "../check.js";
 import { FOR_EVER } from "../trial.js";
 
 const PARAM = 'wörld 世界 🌍 "%s"';
+
+function isJsonOf(value: object, text = ""): boolean {
+  try {
+    return isDeepStrictEqual(JSON.parse(text), value);
+  } catch {
+    return false;
+  }
+}
 
 export const runChecks: Check[] = [
   {
@@ -32,6 +42,19 @@ export const runChecks: Check[] = [
       const { message } = await trial.finish(trial.trigger({ handler: "fail", param: "out of ink" }), Outcome.FAILED);
       demand(message.includes("out of ink"), `The message of fail is '${message}', without its parameter.`);
       await trial.finish(trial.trigger({ handler: "no-such-handler" }), Outcome.FAILED);
+    },
+  },
+  {
+    name: "outputs",
+    rule: "A handler gets a step's inputs, and its output goes with the result. One past 64 KiB fails the run.",
+    stakes: "The steps that follow would get nothing, and a result that is too large to send blocks all others.",
+    async run(trial) {
+      if (!trial.registration.handlers.includes("relay")) throw new NotApplicable('it has no handler "relay"');
+      const relay = (inputs: object): number => trial.trigger({ handler: "relay", inputs: JSON.stringify(inputs) });
+      const inputs = { extract: { rows: 3, note: PARAM }, check: null };
+      const { output } = await trial.finish(relay(inputs), Outcome.SUCCEEDED);
+      demand(isJsonOf(inputs, output), `The output of relay is '${output ?? ""}', not its inputs.`);
+      await trial.finish(relay({ extract: "x".repeat(64 * KIB) }), Outcome.FAILED);
     },
   },
   {

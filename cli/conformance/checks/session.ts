@@ -3,7 +3,7 @@ import { status } from "@grpc/grpc-js";
 import { Outcome } from "../../../proto/gen/tickwheel/v1/work.js";
 import { SECOND } from "../../../proto/time.js";
 import { type Check, demand } from "../check.js";
-import { APP, HEARTBEAT_MS, TERMS } from "../trial.js";
+import { APP, HEARTBEAT_MS, LABELS, TERMS } from "../trial.js";
 
 const MOST_ATTEMPTS_IN_A_SECOND = 30;
 /** With room for a slow machine, yet below the 10 s that a first connection may take. */
@@ -30,6 +30,15 @@ export const sessionChecks: Check[] = [
       const next = await trial.nextStream();
       await sleep(3 * HEARTBEAT_MS);
       await trial.accept(next);
+    },
+  },
+  {
+    name: "labels",
+    rule: "It registers with each of the labels in TICKWHEEL_LABELS, which commas separate.",
+    stakes: "A job that requires a label finds no executor.",
+    async run({ registration: { labels } }) {
+      const missing = LABELS.filter((label) => !labels.includes(label));
+      demand(missing.length === 0, `Its registration lacks the labels ${missing.join(" and ")}.`);
     },
   },
   {

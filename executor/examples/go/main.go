@@ -19,6 +19,12 @@ func hello(_ context.Context, run *executor.Run) (string, error) {
 	return fmt.Sprintf("Hello, %s, from shard %d/%d", run.Param, run.ShardIndex, run.ShardTotal), nil
 }
 
+// relay, as a step of a workflow, hands its parents' outputs on.
+func relay(_ context.Context, run *executor.Run) (string, error) {
+	run.Output = run.GetInputs()
+	return "", nil
+}
+
 func fail(_ context.Context, run *executor.Run) (string, error) {
 	return "", errors.New(run.Param)
 }
@@ -46,7 +52,9 @@ func stubborn(ctx context.Context, run *executor.Run) (string, error) {
 func main() {
 	stopping, release := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer release()
-	handlers := map[string]executor.Handler{"hello": hello, "fail": fail, "sleep": sleep, "stubborn": stubborn}
+	handlers := map[string]executor.Handler{
+		"hello": hello, "relay": relay, "fail": fail, "sleep": sleep, "stubborn": stubborn,
+	}
 	if err := executor.Serve(stopping, executor.SettingsFromEnvironment(), handlers); err != nil {
 		log.Fatal(err)
 	}

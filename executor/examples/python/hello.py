@@ -5,13 +5,18 @@ import logging
 import sys
 import time
 
-from tickwheel_executor import Run, Settings, StartError, serve
+from tickwheel_executor import Handler, Run, Settings, StartError, serve
 
 
 def hello(run: Run) -> str:
     trigger = run.trigger
     run.log(f"Hello, {trigger.param}")
     return f"Hello, {trigger.param}, from shard {trigger.shard_index}/{trigger.shard_total}"
+
+
+def relay(run: Run) -> None:
+    """As a step of a workflow, it hands its parents' outputs on."""
+    run.output = run.trigger.inputs or None
 
 
 def fail(run: Run) -> None:
@@ -29,11 +34,11 @@ def stubborn(run: Run) -> None:
     time.sleep(int(run.trigger.param) / 1000)
 
 
+HANDLERS: dict[str, Handler] = {"hello": hello, "relay": relay, "fail": fail, "sleep": sleep, "stubborn": stubborn}
+
 if __name__ == "__main__":
     logging.basicConfig(level=logging.INFO)
     try:
-        asyncio.run(
-            serve(Settings.from_environment(), {"hello": hello, "fail": fail, "sleep": sleep, "stubborn": stubborn})
-        )
+        asyncio.run(serve(Settings.from_environment(), HANDLERS))
     except StartError as error:
         sys.exit(f"error: {error}")

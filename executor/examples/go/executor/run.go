@@ -14,6 +14,7 @@ import (
 const (
 	maxLogBytes    = 64 << 10
 	maxResultBytes = 16 << 10
+	maxOutputBytes = 64 << 10
 	cutMark        = "[… cut]"
 )
 
@@ -23,6 +24,8 @@ type Handler func(context.Context, *Run) (string, error)
 // A Run is one call of a handler.
 type Run struct {
 	*pb.Trigger
+	// Output is JSON for the steps that follow in a workflow. Its parents' outputs are in Inputs.
+	Output string
 
 	logMutex sync.Mutex
 	log      []byte // its end
@@ -78,6 +81,9 @@ func (r *Run) call(ctx context.Context, handler Handler) (ended verdict) {
 	if err != nil {
 		return verdict{pb.Outcome_OUTCOME_FAILED, err.Error()}
 	}
+	if len(r.Output) > maxOutputBytes || valid(r.Output) != r.Output {
+		return verdict{pb.Outcome_OUTCOME_FAILED, "The output is larger than 64 KiB, or is not UTF-8."}
+	}
 	return verdict{pb.Outcome_OUTCOME_SUCCEEDED, message}
 }
 
@@ -94,6 +100,9 @@ func (r *Run) end(ended verdict) {
 		EndedAtMs:           time.Now().UnixMilli(),
 		LogTail:             r.logPage(0, int64(room)).Text,
 		HandlerStillRunning: !r.returned,
+	}
+	if ended.outcome == pb.Outcome_OUTCOME_SUCCEEDED && r.Output != "" {
+		r.result.Output = &r.Output
 	}
 }
 

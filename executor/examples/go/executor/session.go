@@ -151,6 +151,7 @@ func (e *executor) registration() *pb.ConnectRequest {
 		InstanceId: e.instanceID,
 		Name:       e.settings.Name,
 		Handlers:   slices.Sorted(maps.Keys(e.handlers)),
+		Labels:     e.settings.Labels,
 		Capacity:   e.settings.Capacity,
 		Version:    "tickwheel-go-example",
 	}}}

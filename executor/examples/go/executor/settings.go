@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,8 +18,9 @@ import (
 type Settings struct {
 	Admins     []string // gRPC addresses, tried in turn
 	App, Token string
-	Name       string // the same across restarts
-	Capacity   int32  // how many runs it takes at once
+	Name       string   // the same across restarts
+	Labels     []string // what jobs may require of it, such as "zone=a"
+	Capacity   int32    // how many runs it takes at once
 	// GracePeriod is how long runs may go on after the stop has begun.
 	GracePeriod time.Duration
 	// Paths of PEM files. CA or ClientCert turns TLS on.
@@ -28,12 +30,14 @@ type Settings struct {
 // SettingsFromEnvironment reads the TICKWHEEL_ variables, and fills in the defaults.
 func SettingsFromEnvironment() Settings {
 	get := func(name string) string { return strings.TrimSpace(os.Getenv("TICKWHEEL_" + name)) }
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	host, _ := os.Hostname()
 	return Settings{
 		Admins:      strings.Fields(strings.ReplaceAll(cmp.Or(get("ADMIN"), "localhost:7070"), ",", " ")),
 		App:         get("APP"),
 		Token:       get("TOKEN"),
 		Name:        cmp.Or(get("NAME"), host),
+		Labels:      slices.DeleteFunc(strings.Split(get("LABELS"), ","), blank),
 		Capacity:    100,
 		GracePeriod: 20 * time.Second,
 		CA:          get("CA"),

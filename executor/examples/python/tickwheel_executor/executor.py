@@ -134,6 +134,7 @@ class Executor:
             instance_id=self._runner.instance_id,
             name=self._settings.name,
             handlers=list(self._runner.handlers),
+            labels=self._settings.labels,
             capacity=self._settings.capacity,
             version="tickwheel-python-example",
         )

@@ -10,6 +10,7 @@ from tickwheel.v1 import work_pb2 as work
 
 MAX_LOG_BYTES = 64 * 1024
 MAX_RESULT_BYTES = 16 * 1024
+MAX_OUTPUT_BYTES = 64 * 1024
 CUT_MARK = "[… cut]"
 ROOM_BESIDE_MARK = MAX_RESULT_BYTES - len(CUT_MARK.encode())
 
@@ -29,6 +30,8 @@ class Run:
         self.trigger = trigger
         self.aborted = threading.Event()
         """Set by a timeout or kill. A long handler should watch it."""
+        self.output: str | None = None
+        """JSON for the steps that follow in a workflow. Its parents' outputs are in `trigger.inputs`."""
         self._log = bytearray()
         self._dropped_bytes = 0
         self._log_lock = threading.Lock()
@@ -63,7 +66,10 @@ class HeldRun(Run):
         if handler is None:
             return Verdict(work.OUTCOME_FAILED, f'This executor has no handler "{self.trigger.handler}".')
         try:
-            return Verdict(work.OUTCOME_SUCCEEDED, str(handler(self) or ""))
+            message = str(handler(self) or "")
+            if len((self.output or "").encode()) > MAX_OUTPUT_BYTES:
+                return Verdict(work.OUTCOME_FAILED, "The output is larger than 64 KiB.")
+            return Verdict(work.OUTCOME_SUCCEEDED, message)
         # Even sys.exit() in a handler must end its run.
         except BaseException as error:
             self.log(traceback.format_exc())
@@ -80,5 +86,6 @@ class HeldRun(Run):
             started_at_ms=self.started_at_ms,
             ended_at_ms=time.time_ns() // 1_000_000,
             log_tail=self.log_page(0, ROOM_BESIDE_MARK).text,
+            output=self.output if verdict.outcome == work.OUTCOME_SUCCEEDED else None,
             handler_still_running=not self.returned,
         )

@@ -25,6 +25,8 @@ class Settings:
     token: str = field(default="", repr=False)
     name: str = field(default_factory=socket.gethostname)
     """The same across restarts."""
+    labels: Sequence[str] = ()
+    """What jobs may require of it, such as "zone=a"."""
     capacity: int = 100
     grace_period_s: float = 20
     ca: str = ""
@@ -42,6 +44,7 @@ class Settings:
             app=get("APP"),
             token=get("TOKEN"),
             name=get("NAME") or socket.gethostname(),
+            labels=[label for label in get("LABELS").split(",") if label.strip()],
             ca=get("CA"),
             client_cert=get("CLIENT_CERT"),
             client_key=get("CLIENT_KEY"),

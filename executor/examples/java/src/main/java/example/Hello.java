@@ -20,6 +20,12 @@ public final class Hello {
         .formatted(trigger.getParam(), trigger.getShardIndex(), trigger.getShardTotal());
   }
 
+  /** As a step of a workflow, it hands its parents' outputs on. */
+  static String relay(Run run) {
+    run.output(run.trigger().getInputs());
+    return "";
+  }
+
   static String fail(Run run) {
     throw new IllegalStateException(run.trigger().getParam());
   }
@@ -41,7 +47,12 @@ public final class Hello {
     try {
       var executor = new Executor(
           Settings.fromEnvironment(),
-          Map.of("hello", Hello::hello, "fail", Hello::fail, "sleep", Hello::sleep, "stubborn", Hello::stubborn));
+          Map.of(
+              "hello", Hello::hello,
+              "relay", Hello::relay,
+              "fail", Hello::fail,
+              "sleep", Hello::sleep,
+              "stubborn", Hello::stubborn));
       Runtime.getRuntime().addShutdownHook(new Thread(executor::close));
       executor.serve();
     } catch (IOException | IllegalArgumentException error) {

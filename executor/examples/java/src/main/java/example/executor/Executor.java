@@ -56,6 +56,7 @@ public final class Executor implements AutoCloseable {
         .setInstanceId(runner.instanceId)
         .setName(settings.name())
         .addAllHandlers(handlers.keySet())
+        .addAllLabels(settings.labels())
         .setCapacity(settings.capacity())
         .setVersion("tickwheel-java-example")
         .build();

@@ -1,5 +1,7 @@
 package example.executor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import tickwheel.v1.Work.LogPage;
@@ -12,6 +14,7 @@ public final class Run {
   // A char takes at most 3 bytes of UTF-8. The admin cuts a result's texts to their exact limit.
   static final int MAX_LOG_CHARS = 64 * 1024;
   private static final int MAX_RESULT_CHARS = 16 * 1024;
+  private static final int MAX_OUTPUT_BYTES = 64 * 1024;
   private static final String CUT_MARK = "[… cut]";
 
   record Verdict(Outcome outcome, String message) {}
@@ -20,6 +23,7 @@ public final class Run {
   private final long startedAtMs = System.currentTimeMillis();
   private final StringBuilder log = new StringBuilder();
   private long droppedChars;
+  private volatile String output = "";
 
   // These are under the runner's lock.
   Thread thread;
@@ -34,6 +38,14 @@ public final class Run {
 
   public Trigger trigger() {
     return trigger;
+  }
+
+  /** Gives JSON to the steps that follow in a workflow. Its parents' outputs are the trigger's inputs. */
+  public void output(String json) {
+    if (json.getBytes(UTF_8).length > MAX_OUTPUT_BYTES) {
+      throw new IllegalArgumentException("The output is larger than 64 KiB.");
+    }
+    output = json;
   }
 
   /** Adds a line to the run's log. */
@@ -70,7 +82,11 @@ public final class Run {
 
   void end(Verdict verdict) {
     String message = verdict.message();
-    result = RunResult.newBuilder()
+    var builder = RunResult.newBuilder();
+    if (verdict.outcome() == Outcome.OUTCOME_SUCCEEDED && !output.isEmpty()) {
+      builder.setOutput(output);
+    }
+    result = builder
         .setRunId(trigger.getRunId())
         .setOutcome(verdict.outcome())
         .setMessage(message.length() > MAX_RESULT_CHARS ? message.substring(0, MAX_RESULT_CHARS) + CUT_MARK : message)

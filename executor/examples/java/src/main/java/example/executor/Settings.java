@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Where the admins are, and who this executor is. {@code name} stays the same across restarts. The last three are paths
@@ -19,6 +20,7 @@ public record Settings(
     String app,
     String token,
     String name,
+    List<String> labels,
     int capacity,
     Duration gracePeriod,
     String ca,
@@ -41,6 +43,7 @@ public record Settings(
         get("APP"),
         get("TOKEN"),
         get("NAME").isEmpty() ? InetAddress.getLocalHost().getHostName() : get("NAME"),
+        Stream.of(get("LABELS").split(",")).filter(label -> !label.isBlank()).toList(),
         100,
         Duration.ofSeconds(20),
         get("CA"),
