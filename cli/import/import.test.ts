@@ -273,6 +273,33 @@ describe.skipIf(!DATABASE_KINDS.every(hasDatabase))("importing XXL-JOB", { timeo
     expect((await rows("job")).map(({ id }) => id)).toEqual([2, 3]);
   });
 
+  test("a second import keeps what XXL-JOB has no word for, as far as it still fits", async () => {
+    const { old, bring, job, edit } = await setUp("3.5");
+    await old.group(1, "app", { access_token: "first" });
+    for (const id of [1, 2, 3, 4, 5, 6]) await old.job(id);
+    await bring();
+    const own = { shards: 4, labels: ["zone=a"], schedule: { ...(await job(1)).spec.schedule!, calendar: "china" } };
+    const workflow = { steps: [{ name: "only", jobId: 6, after: [] }] };
+    const mapReduce = { concurrency: 7, toleratedFailures: 0 };
+    await edit(1, {}, own);
+    for (const id of [2, 3]) await edit(id, {}, { handler: "", workflow });
+    for (const id of [4, 5]) await edit(id, {}, { mapReduce });
+    await old.query(`update xxl_job_info set author = 'sam', schedule_conf = '0 0 7 * * ?';
+      update xxl_job_info set executor_handler = 'other' where id = 3;
+      update xxl_job_info set executor_route_strategy = 'SHARDING_BROADCAST' where id = 5;
+      update xxl_job_info set child_jobid = '2' where id = 6`);
+
+    expect(found(await bring())).toEqual(["job 3 CHANGED_IN_BOTH", "job 5 CHANGED_IN_BOTH", "job 6 CHILD_CYCLE"]);
+    const specs = await Promise.all([1, 2, 3, 4, 5].map(async (id) => (await job(id)).spec));
+    expect(specs).toMatchObject([
+      { ...own, author: "sam", schedule: { cron: "0 0 7 * * ?", calendar: "china" } },
+      { author: "sam", handler: "", workflow },
+      { handler: "other", workflow: undefined },
+      { author: "sam", mapReduce },
+      { mapReduce: undefined },
+    ]);
+  });
+
   test.each(DATABASE_KINDS)("a second import into %s follows XXL-JOB and keeps what was changed here", async (kind) => {
     const { old, bring, job, edit, rows, database } = await setUp("3.5", kind);
     for (const id of [1, 2, 3]) await old.group(id, `app${id}`, { access_token: "first" });

@@ -3,7 +3,7 @@ import { type JobRecord, newJobRecord, toScriptRow } from "../../admin/jobs/job-
 import { Fields } from "../../gateway/xxl-job/fields.js";
 import { scriptOf } from "../../gateway/xxl-job/job-fields.js";
 import { GLUE_TYPES } from "../../gateway/xxl-job/vocabulary.js";
-import { type JobSpec, JobState } from "../../proto/gen/tickwheel/v1/job.js";
+import { type JobSpec, JobState, Route } from "../../proto/gen/tickwheel/v1/job.js";
 import { Records } from "../../sql/import/records.js";
 import type { SourceScript } from "../../sql/import/source-rows.js";
 import { KEPT_SCRIPT_VERSIONS } from "../../sql/jobs.js";
@@ -11,8 +11,8 @@ import type { JobScriptRow } from "../../sql/tables/jobs.js";
 import { type Context, merge, oneLine, same } from "./context.js";
 import { jobSubject, type PlannedJob } from "./job-plan.js";
 
-/** The fields that change one by one. A handler and a script exclude each other, so they are one. */
-export type JobDefinition = Omit<JobSpec, "handler" | "script"> & { appId: number; work: string };
+/** The fields that change one by one. A handler, a script and a workflow exclude each other, so they are one. */
+export type JobDefinition = Omit<JobSpec, "handler" | "script" | "workflow"> & { appId: number; work: string };
 
 export interface ImportedJob {
   /** As XXL-JOB had it. */
@@ -34,8 +34,10 @@ export interface JobChange {
 }
 
 export function definitionOf({ appId, spec }: { appId: number; spec: JobSpec }): JobDefinition {
-  const { handler, script, ...rest } = spec;
-  return { ...rest, appId, work: script ? `${script.language} ${hash("sha256", script.source, "hex")}` : handler };
+  const { handler, script, workflow: _workflow, ...rest } = spec;
+  const work = script ? `${script.language} ${hash("sha256", script.source, "hex")}` : handler;
+  // XXL-JOB has no calendars, so one that is set here is no change of the schedule that it could have made too.
+  return { ...rest, schedule: rest.schedule && { ...rest.schedule, calendar: "" }, appId, work };
 }
 
 /** What becomes of a job that is new or that XXL-JOB has changed. `history` is its script's. */
@@ -59,8 +61,15 @@ export function changeOf(
     source: definition,
     current,
   });
-  const { handler, script } = work === current.work ? before.spec : job.spec;
-  const after = { ...before, appId, spec: { ...merged, handler, script }, version: before.version + 1, updatedAt: now };
+  const { handler, script, workflow } = work === current.work ? before.spec : job.spec;
+  const schedule = merged.schedule && { ...merged.schedule, calendar: before.spec.schedule?.calendar ?? "" };
+  const spec = { ...merged, schedule, handler, script, workflow };
+  if (spec.mapReduce && (spec.route === Route.SHARDING_BROADCAST || spec.route === Route.BUSYOVER)) {
+    spec.mapReduce = undefined;
+    const problem = "It was made a map-reduce job here, and is one no longer: XXL-JOB's route rules that out.";
+    report.note(jobSubject(job.source), "CHANGED_IN_BOTH", problem);
+  }
+  const after = { ...before, appId, spec, version: before.version + 1, updatedAt: now };
   if (!same(merged.schedule, current.schedule)) Object.assign(after, { state: JobState.STOPPED, problem: "" });
   const unseen = history.filter(({ id }) => id > earlier.scriptId);
   return { before, after, imported, scripts: work === current.work ? [] : saveScripts(context, job, unseen, after) };

@@ -1,10 +1,11 @@
+import { stepJobIds } from "../../admin/jobs/children.js";
 import { fromStored, type JobRecord, toJobRow, withoutSource } from "../../admin/jobs/job-record.js";
 import { JobState, jobStateToNumber } from "../../proto/gen/tickwheel/v1/job.js";
 import { lockApps } from "../../sql/apps.js";
 import { insertMany, updateMany } from "../../sql/batch.js";
 import type { SourceJob } from "../../sql/import/source-rows.js";
 import { findJobIdsWithOpenRuns, listAllChildren, listJobHeads } from "../../sql/import/target.js";
-import { addScripts, deleteJobs, findJobs, replaceChildren } from "../../sql/jobs.js";
+import { addScripts, deleteJobs, findJobs, findSpecsWithoutHandler, replaceChildren } from "../../sql/jobs.js";
 import { unseatOwners } from "../../sql/partitions.js";
 import type { Store } from "../../sql/store.js";
 import { closingEdges } from "./children.js";
@@ -114,7 +115,7 @@ async function write(context: Context, trx: Store, changes: JobChange[]): Promis
   await insertMany(trx, "audit", audit);
 }
 
-/** Children that were added in Tickwheel stay, so one that XXL-JOB adds later can close a cycle with them. */
+/** Children and steps that were added in Tickwheel stay, so one that XXL-JOB adds later can close a cycle with them. */
 async function avoidCyclesWithOwnEdges(
   { database, report }: Context,
   planned: PlannedJob[],
@@ -130,6 +131,9 @@ async function avoidCyclesWithOwnEdges(
   const fixed = (await listAllChildren(database))
     .filter(({ job_id }) => !relinked.has(job_id))
     .map(({ job_id, child_id }) => ({ parent: job_id, child: child_id }));
+  const ids = relinked.size ? heads.map(({ id }) => id) : [];
+  for (const { id, spec } of await findSpecsWithoutHandler(database, ids))
+    for (const child of stepJobIds(JSON.parse(spec))) fixed.push({ parent: id, child });
   const wanted = [...relinked.values()].flatMap(({ id, spec }) =>
     spec.childJobIds.map((child) => ({ parent: id, child })),
   );

@@ -2,8 +2,12 @@ import { BlockScope, JobSpec, RetryPolicy } from "../../proto/gen/tickwheel/v1/j
 import type { Schedule } from "../../proto/gen/tickwheel/v1/schedule.js";
 import { Script, ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
 import { durationMs, SECOND, toDuration } from "../../proto/time.js";
+import { legacyErrors } from "./errors.js";
 import type { Fields } from "./fields.js";
 import { BEAN, BLOCK_STRATEGIES, GLUE_TYPES, MISFIRE_POLICIES, ROUTES, wordFor } from "./vocabulary.js";
+
+/** Shown as the handler of a workflow, which has none. */
+const WORKFLOW = "(workflow)";
 
 /** A job's definition in XXL-JOB's fields. What it has no word for is shown in a word of ours. */
 export function jobFieldsOf(spec: JobSpec) {
@@ -17,7 +21,7 @@ export function jobFieldsOf(spec: JobSpec) {
     jobCron: spec.schedule?.cron ?? "",
     misfireStrategy: wordFor(MISFIRE_POLICIES, spec.misfirePolicy),
     executorRouteStrategy: wordFor(ROUTES, spec.route),
-    executorHandler: spec.handler,
+    executorHandler: spec.workflow ? WORKFLOW : spec.handler,
     executorParam: spec.param,
     executorBlockStrategy: wordFor(BLOCK_STRATEGIES, blockStrategy) ?? blockStrategy.replace("BLOCK_STRATEGY_", ""),
     executorTimeout: Math.ceil(durationMs(spec.timeout) / SECOND),
@@ -59,7 +63,7 @@ export function changedSpec(current: JobSpec, fields: Fields): JobSpec {
     schedule: sameSchedule
       ? current.schedule
       : { ...scheduleIn(fields, "jobCron"), timeZone, calendar, startAt, endAt },
-    handler: current.script || current.workflow ? "" : fields.requiredText("executorHandler"),
+    handler: handlerIn(fields, current),
     route: fields.word("executorRouteStrategy", ROUTES),
     misfirePolicy: oldest ? current.misfirePolicy : fields.word("misfireStrategy", MISFIRE_POLICIES),
     blockStrategy: asShown("executorBlockStrategy")
@@ -71,6 +75,14 @@ export function changedSpec(current: JobSpec, fields: Fields): JobSpec {
     alarmEmails: fields.list("alarmEmail"),
     childJobIds: fields.has("childJobId") ? fields.integers("childJobId") : current.childJobIds,
   };
+}
+
+function handlerIn(fields: Fields, { script, workflow }: JobSpec): string {
+  if (workflow && ![WORKFLOW, ""].includes(fields.text("executorHandler"))) {
+    const expected = `"${WORKFLOW}" or empty, since this job is a workflow`;
+    throw legacyErrors.ARGUMENT_MALFORMED({ field: "executorHandler", expected });
+  }
+  return script || workflow ? "" : fields.requiredText("executorHandler");
 }
 
 type ScheduleKind = Pick<Schedule, "cron" | "fixedRate">;

@@ -137,12 +137,26 @@ describe("jobs", () => {
     { handler: "act", schedule: { fixedDelay: { seconds: 1, nanos: 5e8 } }, timeout: { seconds: 0, nanos: 5e8 } },
     { handler: "act", schedule: { onceAt: "2099-01-01T00:00:00.000Z" }, blockStrategy: "BLOCK_STRATEGY_PARALLEL" },
     { script: { language: "SCRIPT_LANGUAGE_GROOVY", source: "println 1" }, alarmEmails: [] },
+    { handler: "act", shards: 4, labels: ["zone=a"] },
+    { handler: "act", mapReduce: { concurrency: 7 } },
   ])("a row that is sent back changes nothing: %j", async (spec: any) => {
     const app = await admin.createApp();
     const { job } = await admin.client.job.createJob({ app: app.name, spec: { ...spec, author: "pat" } });
     const { data } = await admin.form("/jobinfo/pageList", { jobGroup: app.id });
     expect(await admin.form("/jobinfo/update", data.data[0])).toMatchObject(OK);
     expect((await admin.client.job.getJob({ id: job!.id })).job!.spec).toEqual(job!.spec);
+  });
+
+  test("a workflow is shown as one, and keeps its steps through an update", async () => {
+    const app = await admin.createApp();
+    const workflow = { steps: [{ name: "only", jobId: await admin.addJob(app) }] };
+    const { job } = await admin.client.job.createJob({ app: app.name, spec: { workflow, author: "pat" } });
+    const [row] = (await admin.form("/jobinfo/pageList", { jobGroup: app.id })).data.data;
+    expect(row).toMatchObject({ id: job!.id, executorHandler: "(workflow)" });
+    expect(await admin.form("/jobinfo/update", { ...row, author: "sam" })).toMatchObject(OK);
+    const refused = await admin.form("/jobinfo/update", { ...row, executorHandler: "act" });
+    expect(refused.msg).toContain("this job is a workflow");
+    expect((await admin.client.job.getJob({ id: job!.id })).job!.spec).toEqual({ ...job!.spec, author: "sam" });
   });
 
   test("an update moves a job and sets its children; a script keeps its source and remark", async () => {
