@@ -1,13 +1,13 @@
 import { createClient } from "../../proto/client.js";
 import { messageOf } from "../../proto/errors.js";
 import { AdminReport, type InspectResponse } from "../../proto/gen/tickwheel/v1/cluster.js";
-import { scriptLanguageFromJSON } from "../../proto/gen/tickwheel/v1/work.js";
 import { SECOND, toTimestamp } from "../../proto/time.js";
-import { listJobNeeds, readDurabilitySettings } from "../../sql/inspection.js";
+import { readDurabilitySettings } from "../../sql/inspection.js";
 import { listAdmins } from "../../sql/partitions.js";
 import type { AdminRow } from "../../sql/tables/cluster.js";
 import { isAlive } from "../cluster/shares.js";
 import { certificatesOf } from "./certificates.js";
+import { listNeeds } from "./needs.js";
 import type { Sources } from "./sources.js";
 
 const PEER_WAIT_MS = 3 * SECOND;
@@ -18,13 +18,9 @@ export async function inspectCluster(sources: Sources): Promise<InspectResponse>
   const [reports, settings, needs] = await Promise.all([
     Promise.all(admins.map((admin) => reportOf(admin, sources))),
     readDurabilitySettings(database),
-    listJobNeeds(database),
+    listNeeds(database),
   ]);
-  return {
-    admins: reports,
-    databaseSettings: settings,
-    needs: needs.map(({ language, ...need }) => ({ ...need, script: scriptLanguageFromJSON(language) })),
-  };
+  return { admins: reports, databaseSettings: settings, needs };
 }
 
 export function inspectSelf({ ownership, clock, machineClock, tls, whyNotReady }: Sources): AdminReport {

@@ -2,7 +2,8 @@ import { groupBy } from "../../admin/base/group-by.js";
 import { speaksLanguage } from "../../admin/executors/live-executor.js";
 import type { JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { type Executor, ExecutorKind, ExecutorState } from "../../proto/gen/tickwheel/v1/executor.js";
-import { counted } from "../values.js";
+import { ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
+import { counted, enumWord } from "../values.js";
 import { type Check, type Finding, someOf } from "./finding.js";
 
 /** An app that is missing from `executors` could not be asked, which is another check's finding. */
@@ -29,13 +30,17 @@ function findingsOf(app: string, needs: JobNeed[], executors: Executor[]): Findi
     return finding("NO_EXECUTOR", needs, `The app "${app}" has no executor that takes runs`, fix);
   }
   const offered = new Set(executors.flatMap(({ handlers }) => handlers));
-  const handlers = executors.some(isHttp) ? [] : needs.filter(({ handler }) => handler && !offered.has(handler));
-  const scripts = needs.filter(
-    ({ handler, script }) =>
-      !handler && !executors.some((executor) => executor.acceptsScripts && speaksLanguage(isHttp(executor), script)),
-  );
-  const quoted = (names: Iterable<string>): string => someOf([...names].map((name) => `"${name}"`));
-  const languages = someOf(scripts.map(({ script }) => script.replace("SCRIPT_LANGUAGE_", "").toLowerCase()));
+  const unmet = needs.filter((need) => !executors.some((executor) => canRun(executor, need)));
+  const handlers = unmet.filter(({ handler }) => handler);
+  const scripts = unmet.filter(({ handler }) => !handler);
+  const misplaced = needs.filter((need) => {
+    const able = need.labels.length ? executors.filter((executor) => canRun(executor, need)) : [];
+    return able.length && !able.some(({ labels }) => need.labels.every((label) => labels.includes(label)));
+  });
+  const quoted = (names: Iterable<string>): string => someOf([...new Set(names)].map((name) => `"${name}"`));
+  const labelSets = (owners: { labels: string[] }[]): string =>
+    quoted(owners.map(({ labels }) => labels.join(", ")).filter(Boolean));
+  const languages = someOf([...new Set(scripts.map(({ script }) => enumWord(ScriptLanguage, script)))]);
   return [
     ...finding(
       "HANDLER_MISSING",
@@ -49,7 +54,19 @@ function findingsOf(app: string, needs: JobNeed[], executors: Executor[]): Findi
       `No executor of "${app}" takes ${languages} scripts`,
       `Start an executor with --scripts or, for HTTP executors, run "tickwheel app edit ${app} --allow-http-scripts".`,
     ),
+    ...finding(
+      "LABELS_MISSING",
+      misplaced,
+      `No executor of "${app}" has both the labels ${labelSets(misplaced)} and the handler or script`,
+      `Start such an executor with --label or TICKWHEEL_LABELS, or correct the jobs' labels. The executors have ${labelSets(executors) || "none"}.`,
+    ),
   ];
+}
+
+/** Labels aside. An HTTP executor is trusted with any handler. */
+function canRun(executor: Executor, { handler, script }: JobNeed): boolean {
+  if (handler) return isHttp(executor) || executor.handlers.includes(handler);
+  return executor.acceptsScripts && speaksLanguage(isHttp(executor), script);
 }
 
 function jobsIn(needs: JobNeed[]): string {

@@ -44,10 +44,16 @@ test.for(DATABASE_KINDS)("finds the jobs that no executor can run, on %s", async
   });
   const { client, env } = await admin.login();
   const { token } = await client.app.createApp({ name: "billing" });
-  const executor = await startExecutor({ admin: admin.grpcAddress, app: "billing", token, name: "worker" });
+  const executor = await startExecutor({
+    admin: admin.grpcAddress,
+    app: "billing",
+    token,
+    name: "worker",
+    labels: "zone=a",
+  });
   const create = async (spec: object, start = true, app = "billing") =>
     (await client.job.createJob({ app, spec: { schedule: YEARLY, ...spec }, start })).job!.id;
-  await create({ handler: "echo" });
+  const placed = await create({ handler: "echo", labels: ["zone=a"], param: '"workflow":{' });
   await create({ handler: "retired" }, false);
   const healthy = await runCli(["doctor"], { env });
   expect(healthy.stdout).toMatch(/^ok +handlers: 1 job that can fire$/m);
@@ -57,6 +63,9 @@ test.for(DATABASE_KINDS)("finds the jobs that no executor can run, on %s", async
   const child = await create({ handler: "Echo" }, false);
   await create({ handler: "echo", childJobIds: [child] });
   await create({ script: { language: ScriptLanguage.PYTHON, source: "pass" } });
+  const workflowOf = (...ids: number[]) => ({ workflow: { steps: ids.map((jobId) => ({ name: `${jobId}`, jobId })) } });
+  const step = await create({ handler: "echo", labels: ["zone=a", "gpu"] }, false);
+  await create(workflowOf(placed, await create(workflowOf(step, child), false)));
   await client.app.createApp({ name: "deserted" });
   await create({ handler: "echo" }, true, "deserted");
   const { code, checks } = await doctor(env);
@@ -68,6 +77,11 @@ test.for(DATABASE_KINDS)("finds the jobs that no executor can run, on %s", async
       fix: expect.stringContaining('"echo"'),
     },
     { reason: "SCRIPTS_NOT_ACCEPTED", message: expect.stringContaining("takes python scripts") },
+    {
+      reason: "LABELS_MISSING",
+      message: expect.stringMatching(`labels "gpu, zone=a" .* 1 job cannot run, such as job ${step}.`),
+      fix: expect.stringContaining('have "zone=a"'),
+    },
     { reason: "NO_EXECUTOR", subject: "deserted" },
   ]);
 

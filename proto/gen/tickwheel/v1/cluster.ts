@@ -62,7 +62,7 @@ export interface InspectResponse {
   admins: AdminReport[];
   /** The database server's variables that decide whether a commit is on disk. None for SQLite. */
   databaseSettings: DatabaseSetting[];
-  /** What the started jobs, and the jobs that have a parent, ask of their apps' executors. */
+  /** What the started jobs, the jobs that have a parent, and the steps of those ask of their apps' executors. */
   needs: JobNeed[];
 }
 
@@ -96,6 +96,8 @@ export interface JobNeed {
   /** How many jobs have this need, and the lowest of their ids. */
   jobs: number;
   firstJobId: number;
+  /** The executor must have all of these. */
+  labels: string[];
 }
 
 export interface InspectAdminRequest {
@@ -827,7 +829,7 @@ export const DatabaseSetting: MessageFns<DatabaseSetting> = {
 };
 
 function createBaseJobNeed(): JobNeed {
-  return { app: "", handler: "", script: ScriptLanguage.UNSPECIFIED, jobs: 0, firstJobId: 0 };
+  return { app: "", handler: "", script: ScriptLanguage.UNSPECIFIED, jobs: 0, firstJobId: 0, labels: [] };
 }
 
 export const JobNeed: MessageFns<JobNeed> = {
@@ -846,6 +848,9 @@ export const JobNeed: MessageFns<JobNeed> = {
     }
     if (message.firstJobId !== 0) {
       writer.uint32(40).int64(message.firstJobId);
+    }
+    for (const v of message.labels) {
+      writer.uint32(50).string(v!);
     }
     return writer;
   },
@@ -903,6 +908,14 @@ export const JobNeed: MessageFns<JobNeed> = {
             message.firstJobId = longToNumber(reader.int64());
             continue;
           }
+          case 6: {
+            if (tag !== 50) {
+              break;
+            }
+
+            message.labels.push(reader.string());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -925,6 +938,7 @@ export const JobNeed: MessageFns<JobNeed> = {
     message.script = object.script ?? ScriptLanguage.UNSPECIFIED;
     message.jobs = object.jobs ?? 0;
     message.firstJobId = object.firstJobId ?? 0;
+    message.labels = object.labels?.map((e) => e) || [];
     return message;
   },
 };
