@@ -59,6 +59,10 @@ export const errors = defineErrors({
     () => "This handler is made for map-reduce, but its job is not; turn map-reduce on in the job.",
   ],
   SPLIT_NOT_A_LIST: ["INVALID_ARGUMENT", () => "split() gave no list; return an array, or make it a generator."],
+  ITEM_NOT_TEXT: [
+    "INVALID_ARGUMENT",
+    ({ line }: { line: number }) => `Line ${line} of the list of items is not UTF-8 text; write the list as UTF-8.`,
+  ],
   SCRIPT_LANGUAGE_UNSUPPORTED: [
     "FAILED_PRECONDITION",
     ({ language }: { language: string }) => `This executor cannot run ${language}; choose another language.`,

@@ -88,11 +88,10 @@ export class Executor extends EventEmitter<ExecutorEvents> {
     return this;
   }
 
-  #handlerFor({ handler, script, inputs }: Trigger): Handler {
+  #handlerFor({ handler, script }: Trigger): Handler {
     if (!script) return this.#handlers.get(handler);
     const { scripts, folder } = this.#settings;
-    return (context) =>
-      scripts ? runScript(script, context, folder, inputs) : Promise.reject(errors.SCRIPTS_NOT_ACCEPTED());
+    return (context) => (scripts ? runScript(script, context, folder) : Promise.reject(errors.SCRIPTS_NOT_ACCEPTED()));
   }
 
   async #start(): Promise<void> {

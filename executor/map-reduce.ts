@@ -27,7 +27,11 @@ export function mapReduce<Item, Output>(stages: MapReduceStages<Item, Output>): 
   };
 }
 
-async function sendItems(items: Iterable<unknown> | AsyncIterable<unknown>, calls: MapReduceCalls): Promise<number> {
+/** Gives how many there were. */
+export async function sendItems(
+  items: Iterable<unknown> | AsyncIterable<unknown>,
+  calls: MapReduceCalls,
+): Promise<number> {
   if (typeof items !== "object" || !items || !(Symbol.iterator in items || Symbol.asyncIterator in items))
     throw errors.SPLIT_NOT_A_LIST();
   let [sent, characters] = [0, 0];
@@ -45,15 +49,23 @@ async function sendItems(items: Iterable<unknown> | AsyncIterable<unknown>, call
 }
 
 async function* readResults<Item, Output>(calls: MapReduceCalls): AsyncGenerator<ItemResult<Item, Output>> {
-  let pageToken = "";
-  do {
-    const page = await calls.readOutputs(pageToken);
-    for (const { index, state, item, output, message } of page.tasks) {
+  for await (const tasks of readPages(calls)) {
+    for (const { index, state, item, output, message } of tasks) {
       const about = { index, item: JSON.parse(item) };
       if (state === TaskState.SUCCEEDED)
         yield { ...about, succeeded: true, output: output ? JSON.parse(output) : undefined };
       else yield { ...about, succeeded: false, message };
     }
+  }
+}
+
+type Page = Awaited<ReturnType<MapReduceCalls["readOutputs"]>>;
+
+export async function* readPages(calls: MapReduceCalls): AsyncIterable<Page["tasks"]> {
+  let pageToken = "";
+  do {
+    const page = await calls.readOutputs(pageToken);
+    yield page.tasks;
     pageToken = page.nextPageToken;
   } while (pageToken);
 }

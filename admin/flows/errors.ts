@@ -10,7 +10,7 @@ export const flowErrors = defineErrors({
   ],
   MAP_REDUCE_CONFLICT: [
     "INVALID_ARGUMENT",
-    (p: Field) => `A map-reduce job calls one handler and spreads its items itself: take this ${p.field} out.`,
+    (p: Field) => `A map-reduce job spreads its items itself: take this ${p.field} out.`,
   ],
   STEP_NAMED_TWICE: [
     "INVALID_ARGUMENT",

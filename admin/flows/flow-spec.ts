@@ -37,7 +37,7 @@ export function cleanWorkflow(spec: JobSpec, maxParamBytes: number): Workflow | 
 
 export function cleanMapReduce(spec: JobSpec): MapReduce | undefined {
   if (!spec.mapReduce) return undefined;
-  const conflicts = { script: spec.script, ...sharding(spec) };
+  const conflicts = sharding(spec);
   conflicts.route ||= spec.route === Route.BUSYOVER;
   for (const [name, value] of Object.entries(conflicts))
     if (value) throw flowErrors.MAP_REDUCE_CONFLICT({ field: name });

@@ -71,7 +71,8 @@ export class LiveJob {
     this.spec = spec;
     this.timetable = timetableOf(state === JobState.SET_ASIDE ? undefined : spec.schedule, calendar);
     this.isFlow = spec.workflow !== undefined || spec.mapReduce !== undefined;
-    const code = spec.script ? `\n${spec.script.language}` : this.isFlow ? `\t${spec.handler}` : spec.handler;
+    const work = spec.script ? `\n${spec.script.language}` : spec.handler;
+    const code = this.isFlow ? `\t${work}` : work;
     this.need = {
       key: spec.labels.length ? `${code}\n${spec.labels}` : code,
       handler: spec.handler,

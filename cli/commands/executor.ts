@@ -44,7 +44,11 @@ export function define(command: Command): void {
     .argument("[modules...]", "handler modules: a file, name=file, or a folder of files")
     .addOption(new Option("--app <name>", "the app that it works for").env("TICKWHEEL_APP"))
     .option("--name <name>", "its name, the same across restarts (default: the host's)")
-    .option("--label <labels>", "what jobs may require of it, such as zone=a (default: TICKWHEEL_LABELS)", listOf())
+    .addOption(
+      new Option("--label <labels>", "what jobs may require of it, such as zone=a")
+        .argParser(listOf())
+        .env("TICKWHEEL_LABELS"),
+    )
     .option("--capacity <runs>", "how many runs it takes at once", wholeNumber(1, MAX_HELD_RUNS))
     .option("--data-dir <folder>", "for waiting results and long logs (default: in ~/.local/state/tickwheel)")
     .option("--grace-period <duration>", "how long runs may go on after SIGTERM (default: 20s)", parseDuration)

@@ -25,8 +25,8 @@ export function addFlowOptions(command: Command): Command {
     .optionsGroup("Workflow and map-reduce:")
     .addOption(step.conflicts(["handler", "script", "language"]))
     .addOption(steps.conflicts(["handler", "script", "language", "step"]))
-    .option("--map-reduce", "the handler lists items, works on each, and reads their outputs")
-    .option("--no-map-reduce", "it is an ordinary handler again")
+    .option("--map-reduce", "the handler or script lists items, works on each, and reads their outputs")
+    .option("--no-map-reduce", "it is an ordinary job again")
     .option("--map-concurrency <count>", "how many items are under way at once (default: 100)", wholeNumber(1))
     .option("--tolerated-failures <count>", "how many items may fail (default: 0)", wholeNumber());
 }

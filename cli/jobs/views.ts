@@ -48,8 +48,8 @@ function scheduleText({ cron, fixedRate, fixedDelay, onceAt, timeZone }: Partial
 
 function workText({ handler = "", script, workflow, mapReduce }: Partial<JobSpec> = {}): string {
   if (workflow) return workflow.steps.length ? `workflow of ${counted(workflow.steps.length, "step")}` : "workflow";
-  if (mapReduce) return `${handler} (map-reduce)`;
-  return script ? `${enumWord(ScriptLanguage, script.language)} script, version ${script.version}` : handler;
+  const work = script ? `${enumWord(ScriptLanguage, script.language)} script, version ${script.version}` : handler;
+  return mapReduce ? `${work} (map-reduce)` : work;
 }
 
 function retryText(retry: RetryPolicy | undefined): string {

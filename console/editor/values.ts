@@ -29,6 +29,8 @@ export function toValues(app: string, spec?: JobSpec) {
     scriptLanguage: script?.language ?? "SCRIPT_LANGUAGE_SHELL",
     scriptSource: script?.source ?? "",
     workflowSteps: workflow?.steps ?? [],
+    /** Only a file or the command line makes such a job, and an edit here keeps it so. */
+    scriptIsMapReduce: Boolean(script && mapReduce),
     mapReduceConcurrency: mapReduce?.concurrency ?? 100,
     mapReduceToleratedFailures: mapReduce?.toleratedFailures ?? 0,
     param: spec?.param ?? "",
@@ -91,13 +93,14 @@ export function isSpread(runs: WorkKind): boolean {
 function toWork(values: JobValues): Pick<JobSpec, WorkKind> {
   const { handler } = values;
   const [concurrency, toleratedFailures] = [values.mapReduceConcurrency, values.mapReduceToleratedFailures];
+  const mapReduce = { concurrency: Number(concurrency), toleratedFailures: Number(toleratedFailures) };
   const kinds: Record<WorkKind, Partial<JobSpec>> = {
     handler: { handler },
-    script: { script: { language: values.scriptLanguage, source: values.scriptSource, version: 0, savedAtMs: 0 } },
-    mapReduce: {
-      handler,
-      mapReduce: { concurrency: Number(concurrency), toleratedFailures: Number(toleratedFailures) },
+    script: {
+      script: { language: values.scriptLanguage, source: values.scriptSource, version: 0, savedAtMs: 0 },
+      mapReduce: values.scriptIsMapReduce ? mapReduce : undefined,
     },
+    mapReduce: { handler, mapReduce },
     workflow: { workflow: { steps: values.workflowSteps } },
   };
   return { handler: "", script: undefined, mapReduce: undefined, workflow: undefined, ...kinds[values.runs] };

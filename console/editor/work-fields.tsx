@@ -86,7 +86,9 @@ export function WorkFields({ form, isNew }: WorkProps): ReactNode {
             />
           )}
         </SimpleGrid>
-        {runs === "mapReduce" && <MapReduceFields form={form} />}
+        {(runs === "mapReduce" || (runs === "script" && form.values.scriptIsMapReduce)) && (
+          <MapReduceFields form={form} />
+        )}
         {runs === "script" && (
           <Input.Wrapper error={form.errors.scriptSource}>
             <ScriptEditor

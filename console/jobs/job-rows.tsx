@@ -25,8 +25,8 @@ interface JobRowsProps {
 
 function workOf({ spec }: Job): string | undefined {
   if (spec?.workflow) return `${FLOW_KINDS.FLOW_KIND_WORKFLOW} · ${countSteps(spec.workflow.steps.length)}`;
-  if (spec?.mapReduce) return `${spec.handler} · ${FLOW_KINDS.FLOW_KIND_MAP_REDUCE}`;
-  return spec?.script ? SCRIPT_LANGUAGES[spec.script.language] : spec?.handler;
+  const work = spec?.script ? SCRIPT_LANGUAGES[spec.script.language] : spec?.handler;
+  return spec?.mapReduce ? `${work} · ${FLOW_KINDS.FLOW_KIND_MAP_REDUCE}` : work;
 }
 
 export function JobRows({ jobs, selectedIds, onSelect, empty }: JobRowsProps): ReactNode {

@@ -94,7 +94,7 @@ export const ERRORS_ZH: Record<string, string> = {
   LOGIN_FAILED: "用户名或密码错误：请检查后重试。",
   LOGIN_REQUIRED: "{method} 需要用户登录，不能使用令牌：请先用密码登录。",
   LOGIN_THROTTLED: "密码尝试次数过多：请 {seconds} 秒后重试。",
-  MAP_REDUCE_CONFLICT: "MapReduce 任务只调用一个处理器，并自行分发条目：请去掉{field}。",
+  MAP_REDUCE_CONFLICT: "MapReduce 任务会自行分发条目：请去掉{field}。",
   NESTED_JOB_DENIED: "步骤“{name}”是一个工作流，其中有你无权触发的任务：请让有权限的人来修改。",
   NOT_A_FLOW: "运行 {id} 尚未开始任何工作流、MapReduce 或补跑：请指定已开始的运行。",
   NOT_DECLARABLE: "在代码中声明的任务不能有{field}：请去掉它。",

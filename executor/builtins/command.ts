@@ -1,3 +1,7 @@
+import { tmpdir } from "node:os";
+import { messageOf } from "../../proto/errors.js";
+import { exchangeFiles, runExchanging } from "../programs/exchange.js";
+import { makeFolder, useUp } from "../programs/folder.js";
 import { runProgram } from "../programs/program.js";
 import type { Handler } from "../types.js";
 import { errors } from "./errors.js";
@@ -7,10 +11,16 @@ const QUOTED = /"((?:\\.|[^"\\])*)"|'([^']*)'/gs;
 
 /** Runs the job's parameter as a command, without a shell. Whoever can edit or trigger the job can run anything. */
 export function commandHandler(): Handler {
-  return (context) => {
+  return async (context) => {
     const [program, ...args] = splitCommand(context.param);
     if (!program) throw errors.COMMAND_MISSING();
-    return runProgram(program, args, context);
+    const folder = await makeFolder(tmpdir(), exchangeFiles(context)).catch((error: unknown) => {
+      // A command that is handed nothing also runs where nothing can be written.
+      if (context.part || Object.keys(context.inputs).length)
+        throw errors.COMMAND_HAS_NO_FOLDER({ cause: messageOf(error) });
+    });
+    if (!folder) return runProgram(program, args, context);
+    return useUp(folder, () => runExchanging(program, args, context, folder));
   };
 }
 

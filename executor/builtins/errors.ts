@@ -17,6 +17,11 @@ export const errors = defineErrors({
     ({ field, known }: { field: string; known: string }) =>
       `The job's parameter has an unknown field "${field}"; the fields are ${known}.`,
   ],
+  COMMAND_HAS_NO_FOLDER: [
+    "FAILED_PRECONDITION",
+    ({ cause }: { cause: string }) =>
+      `The command's files could not be made (${cause}); give the executor a TMPDIR that it can write to.`,
+  ],
   COMMAND_MISSING: ["INVALID_ARGUMENT", () => "The job's parameter is empty; set it to the command to run."],
   COMMAND_QUOTE_OPEN: ["INVALID_ARGUMENT", () => "The command has a quote that is never closed; close it."],
   COMMAND_NEEDS_SHELL: [

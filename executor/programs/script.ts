@@ -1,20 +1,11 @@
-import { createReadStream, rmSync } from "node:fs";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text as readText } from "node:stream/consumers";
 import { messageOf } from "../../proto/errors.js";
 import { type Script, ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
-import { MAX_OUTPUT_BYTES } from "../../proto/text.js";
-import { PRIVATE_FILE, PRIVATE_FOLDER } from "../disk.js";
 import { errors } from "../errors.js";
-import { onExit } from "../process-hooks.js";
-import { RawJson } from "../runs/json.js";
 import type { RunContext } from "../types.js";
-import { runProgram } from "./program.js";
-
-const INPUTS_FILE = "inputs.json";
-const OUTPUT_FILE = "output.json";
+import { exchangeFiles, runExchanging } from "./exchange.js";
+import { makeFolder, useUp } from "./folder.js";
 
 interface Interpreter {
   program: string;
@@ -48,36 +39,19 @@ const INTERPRETERS: Partial<Record<ScriptLanguage, Interpreter>> = {
 };
 
 /** Runs a script from a private folder of its own, with the parameter, the shard index and the total as arguments. */
-export async function runScript(script: Script, context: RunContext, dataFolder: string, inputs = "{}"): Promise<void> {
+export async function runScript(script: Script, context: RunContext, dataFolder: string): Promise<string | undefined> {
   const interpreter = INTERPRETERS[script.language];
   if (!interpreter) throw errors.SCRIPT_LANGUAGE_UNSUPPORTED({ language: script.language });
   const { program, flags = [], file, beside, launcher } = interpreter;
-  const files = { ...beside, [file]: sourceOf(script), [INPUTS_FILE]: inputs, [OUTPUT_FILE]: "" };
-  const folder = await save(join(dataFolder, "scripts"), files)
-    .catch(() => save(tmpdir(), files))
+  const files = { ...beside, [file]: sourceOf(script), ...exchangeFiles(context) };
+  const folder = await makeFolder(join(dataFolder, "scripts"), files)
+    .catch(() => makeFolder(tmpdir(), files))
     .catch((error: unknown) => Promise.reject(errors.SCRIPT_NOT_SAVED({ cause: messageOf(error) })));
-  const forget = onExit(() => rmSync(folder, { recursive: true, force: true }));
-  try {
-    const { param, shard } = context;
-    const args = [launcher ? `=${param}` : param, String(shard.index), String(shard.total)];
-    await runProgram(program, [...flags, join(folder, launcher ?? file), ...args], context, {
-      TICKWHEEL_INPUTS_FILE: join(folder, INPUTS_FILE),
-      TICKWHEEL_OUTPUT_FILE: join(folder, OUTPUT_FILE),
-    });
-    const output = await readOutput(join(folder, OUTPUT_FILE));
-    if (output) context.setOutput(new RawJson(output));
-  } finally {
-    forget();
-    await remove(folder);
-  }
-}
-
-/** Reads no more than shows that it is too large. A script may have emptied its own folder. */
-async function readOutput(path: string): Promise<string> {
-  const written = await readText(createReadStream(path, { end: 2 * MAX_OUTPUT_BYTES })).catch(
-    (error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? "" : Promise.reject(error)),
+  const { param, shard } = context;
+  const args = [launcher ? `=${param}` : param, String(shard.index), String(shard.total)];
+  return useUp(folder, () =>
+    runExchanging(program, [...flags, join(folder, launcher ?? file), ...args], context, folder),
   );
-  return written.length > MAX_OUTPUT_BYTES ? written : written.trim();
 }
 
 /** The same text whichever editor saved it: a carriage return or a byte-order mark breaks a shell script. */
@@ -86,21 +60,4 @@ function sourceOf({ language, source }: Script): string {
   // Python 2 reads ASCII unless the file declares an encoding, which a byte-order mark does.
   const undeclared = language === ScriptLanguage.PYTHON2 && !/^(.*\n)?[ \t]*#.*coding[:=]/.test(text);
   return undeclared ? `\uFEFF${text}` : text;
-}
-
-async function save(parent: string, files: Record<string, string>): Promise<string> {
-  await mkdir(parent, PRIVATE_FOLDER);
-  const folder = await mkdtemp(join(parent, "tickwheel-script-"));
-  try {
-    for (const [name, text] of Object.entries(files)) await writeFile(join(folder, name), text, PRIVATE_FILE);
-    return folder;
-  } catch (error) {
-    await remove(folder);
-    throw error;
-  }
-}
-
-/** A folder that stays behind is no reason to fail the run. */
-function remove(folder: string): Promise<void> {
-  return rm(folder, { recursive: true, force: true }).catch(() => {});
 }

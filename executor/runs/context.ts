@@ -42,6 +42,7 @@ export class Context implements RunContext {
   declare readonly log: RunLogger;
   declare readonly signal: AbortSignal;
   readonly #scheduledAtMs: number;
+  readonly #inputsJson: string | undefined;
   readonly #resources: RunResources;
 
   constructor(facts: RunFacts, resources: RunResources) {
@@ -59,11 +60,17 @@ export class Context implements RunContext {
     if (part) this.part = part;
     if (facts.trace) this.trace = facts.trace;
     this.#scheduledAtMs = facts.scheduledAtMs;
+    this.#inputsJson = facts.inputs;
     this.#resources = resources;
     // Own properties, since `{ ...context }` would drop getters of the class.
     Object.defineProperty(this, "scheduledAt", Context.#scheduledAt);
     Object.defineProperty(this, "log", Context.#log);
     Object.defineProperty(this, "signal", Context.#signal);
+  }
+
+  /** As the parents wrote them where that is known, so that no number loses a digit. */
+  static inputsJson(context: RunContext): string {
+    return (#inputsJson in context && context.#inputsJson) || JSON.stringify(context.inputs);
   }
 
   static readonly #scheduledAt = lazy((context) => new Date(context.#scheduledAtMs));

@@ -190,8 +190,7 @@ test("items wait for room on a full executor past max_lateness, and large ones c
 
 test("what cannot go with map-reduce is refused", async () => {
   const local = await startAdmin();
-  const script = { language: "SCRIPT_LANGUAGE_SHELL", source: "true" } as const;
-  for (const spec of [{ script }, { shards: 2 }, { route: Route.SHARDING_BROADCAST }, { route: Route.BUSYOVER }]) {
+  for (const spec of [{ shards: 2 }, { route: Route.SHARDING_BROADCAST }, { route: Route.BUSYOVER }]) {
     const refusal = { reason: "MAP_REDUCE_CONFLICT", params: { field: Object.keys(spec)[0] } };
     await expect(local.job({ mapReduce: {}, ...spec })).rejects.toMatchObject(refusal);
   }

@@ -1,4 +1,5 @@
 // A workflow's steps as a definition gives them, with references in place of ids.
+import { defaultStepName } from "../../../proto/definitions.js";
 import { type JobDefinition, JobReference, type StepDefinition } from "../../../proto/gen/tickwheel/v1/definition.js";
 import { Condition, JobSpec, type Step } from "../../../proto/gen/tickwheel/v1/job.js";
 import { cleanWorkflow } from "../../flows/flow-spec.js";
@@ -14,7 +15,7 @@ export function stepsOf({ steps, spec }: JobDefinition): (StepDefinition & { job
 export function specWithSteps(definition: JobDefinition): JobSpec | undefined {
   if (!definition.steps.length) return definition.spec;
   const steps = stepsOf(definition).map(({ name, job, param, after }) => ({
-    name: name.trim() || job.key || job.name,
+    name: name.trim() || defaultStepName(job),
     param,
     after,
   }));
@@ -38,7 +39,7 @@ export function keepStepParams(definition: JobDefinition, spec: JobSpec, before:
 /** Without its defaults. */
 export function describeStep({ name, param, after }: Step, job: JobReference): StepDefinition {
   return {
-    name: name === (job.key || job.name) ? "" : name,
+    name: name === defaultStepName(job) ? "" : name,
     job,
     param,
     keepParam: false,

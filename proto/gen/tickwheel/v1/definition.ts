@@ -93,7 +93,7 @@ export interface JobDefinition {
 
 /** A Step whose job may be one that the same call creates. */
 export interface StepDefinition {
-  /** Default: the key or the name in `job`. */
+  /** Default: the key, the name or the id in `job`. */
   name: string;
   job:
     | JobReference

@@ -554,7 +554,7 @@ export interface JobSpec {
   workflow:
     | Workflow
     | undefined;
-  /** With `handler`. `timeout` and `retry` are then for each of its runs, and the block strategy for the whole. */
+  /** With `handler` or `script`. `timeout` and `retry` are then for each of its runs, and the block strategy for the whole. */
   mapReduce:
     | MapReduce
     | undefined;
@@ -608,7 +608,7 @@ export interface Edge {
 }
 
 /**
- * The job's handler is called once to list the items, once for each item, and once to read their outputs: see Stage.
+ * The handler or script is called once to list the items, once for each, and once to read their outputs: see Stage.
  * It runs only on executors that hold a stream, and not with ROUTE_SHARDING_BROADCAST, ROUTE_BUSYOVER or shards.
  */
 export interface MapReduce {
