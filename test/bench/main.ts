@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { stopProcesses } from "../support/processes.js";
 import { benchCalls } from "./calls.js";
+import { benchFlows, FLOW_KINDS } from "./flows.js";
 import { benchSchedule } from "./schedule.js";
 import { prepareSite, type Site } from "./site.js";
 
@@ -16,7 +17,7 @@ function action<Options>(
     const site = await prepareSite(program.opts().database);
     try {
       if (await bench(site, options)) return;
-      console.log("Not held: a run is missing, repeated or without its result, or p99 lateness is 1 s or more.");
+      console.log("Not held: a run is missing, repeated or without its right result, or p99 lateness is 1 s or more.");
       process.exitCode = 1;
     } finally {
       await stopProcesses();
@@ -55,6 +56,22 @@ program
   .option("--retention <duration>", "the admin's, such as 5m")
   .option("--profile <path>", "write CPU profiles of the admin and the executor")
   .action(action(benchSchedule));
+
+const numbers = (list: string): number[] => list.split(",").map(Number);
+
+program
+  .command("flows")
+  .description("workflows, map-reduce and backfill; with --database, also a chain that goes between two admins")
+  .addOption(new Option("--only <kinds...>", "of flow").choices(FLOW_KINDS).default(FLOW_KINDS))
+  .option("--steps <n>", "of the chain", Number, 100)
+  .option("--width <n>", "of the fan-out", Number, 998)
+  .option("--repeats <n>", "of the chain and the fan-out", Number, 5)
+  .option("--workflows <n>", "small ones, all triggered at once", Number, 10_000)
+  .option("--items <list>", "of each map-reduce, with commas", numbers, [1000, 100_000])
+  .option("--times <list>", "of each backfill, with commas", numbers, [1000, 100_000])
+  .option("--concurrency <n>", "items or times at once", Number, 100)
+  .option("--profile <path>", "write a CPU profile of the admin")
+  .action(action(benchFlows));
 
 program
   .command("calls")
