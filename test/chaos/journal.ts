@@ -5,6 +5,16 @@ import { join } from "node:path";
 
 export type Ending = "succeeded" | "failed" | "aborted";
 
+/** What only some handlers are told. None of it holds a space. */
+export interface Facts {
+  shards?: number;
+  inputs?: Record<string, unknown>;
+  workflowParam?: string;
+  stage?: "split" | "map" | "reduce";
+  item?: string;
+  outputs?: unknown[];
+}
+
 export interface Start {
   runId: number;
   jobId: number;
@@ -13,6 +23,7 @@ export interface Start {
   attempt: number;
   shard: number;
   param: string;
+  facts?: Facts;
   at: number;
   /** The process that wrote it. */
   life: string;
@@ -36,15 +47,13 @@ export class Journal {
 
   /** With `ending` for a handler that returns at once. */
   started(run: Omit<Start, "at" | "life">, ending: Ending | "" = ""): void {
-    const { runId, jobId, scheduledAt, attempt, shard, param } = run;
-    writeSync(
-      this.#file,
-      `S ${runId} ${machineTime()} ${ending} ${jobId} ${scheduledAt} ${attempt} ${shard} ${param}\n`,
-    );
+    const { runId, jobId, scheduledAt, attempt, shard, param, facts } = run;
+    const what = `${jobId} ${scheduledAt} ${attempt} ${shard} ${param} ${facts ? JSON.stringify(facts) : ""}`;
+    writeSync(this.#file, `S ${runId} ${machineTime()} ${ending} ${what}\n`);
   }
 
-  ended(runId: number, ending: Ending): void {
-    writeSync(this.#file, `E ${runId} ${machineTime()} ${ending}\n`);
+  ended(runId: number, ending: Ending, outputs?: unknown[]): void {
+    writeSync(this.#file, `E ${runId} ${machineTime()} ${ending} ${outputs ? JSON.stringify(outputs) : ""}\n`);
   }
 
   acknowledged(runIds: number[]): void {
@@ -57,16 +66,26 @@ export function readJournals(folder: string): Start[] {
   for (const life of readdirSync(folder)) {
     const latest = new Map<number, Start>();
     for (const line of readFileSync(join(folder, life), "utf8").split("\n").slice(0, -1)) {
-      const [kind, id, time, ending, jobId, scheduledAt, attempt, shard, param = ""] = line.split(" ");
+      const [kind, id, time, ending, ...rest] = line.split(" ");
+      const [jobId, scheduledAt, attempt, shard, param = "", facts] = rest;
       const [runId, at] = [Number(id), Number(time)];
       if (kind === "S") {
         const run = { jobId: Number(jobId), scheduledAt: Number(scheduledAt), attempt: Number(attempt) };
-        const start = { runId, ...run, shard: Number(shard), param, at, life };
+        const start = {
+          runId,
+          ...run,
+          shard: Number(shard),
+          param,
+          at,
+          life,
+          ...(facts && { facts: JSON.parse(facts) }),
+        };
         latest.set(runId, start);
         starts.push(start);
       }
       const start = latest.get(runId) as Start;
       if (ending) Object.assign(start, { endedAt: at, ending });
+      if (kind === "E" && rest[0]) start.facts = { ...start.facts, outputs: JSON.parse(rest[0]) };
       if (kind === "A") start.acknowledged = true;
     }
   }

@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from "../../proto/time.js";
 import { machineTime } from "./journal.js";
 import type { Random } from "./random.js";
 import type { Site } from "./site/site.js";
-import { type Change, type PlannedJob, scheduleOf } from "./workload.js";
+import { type Change, type PlannedJob, type Spec, scheduleOf } from "./workload.js";
 
 export interface AcknowledgedTrigger {
   jobId: number;
@@ -44,7 +44,7 @@ export class Operator {
       const ids = new Map<string | undefined, number>();
       let pageToken = "";
       do {
-        const page = await this.#insist((client, signal) =>
+        const page = await this.insist((client, signal) =>
           client.job.listJobs({ app, pageSize: 1000, pageToken }, signal),
         );
         for (const { id, spec } of page.jobs) ids.set(spec?.key, id);
@@ -60,9 +60,11 @@ export class Operator {
 
   /** Edits, stops, starts and triggers, several a second. */
   async meddle(random: Random, signal: AbortSignal): Promise<void> {
-    const ordinary = this.jobs.filter(({ phase, app }) => phase !== undefined && app !== "narrow");
+    const ordinary = this.jobs.filter(
+      ({ phase, app, calendar }) => phase !== undefined && app !== "narrow" && !calendar,
+    );
     // The last jobs are the few that are not quick ones.
-    const groups = [ordinary, ordinary.slice(-50)];
+    const groups = [ordinary, ordinary.slice(-60)];
     while (!signal.aborted) {
       await sleep(random.between(50, 350));
       const [job, action] = [random.of(random.of(groups)), random.of(["trigger", "trigger", "edit", "pause"])];
@@ -70,8 +72,7 @@ export class Operator {
       if (this.paused || this.#calls.size > 20) continue;
       if (random.between(0, 20) === 0) this.site.redial();
       if (action === "trigger") void this.#track(this.#trigger(job));
-      else if ((this.#busyUntil.get(job) ?? 0) > machineTime()) continue;
-      else if (action === "edit") void this.#track(this.#alone(job, () => this.#edit(job)));
+      else if (action === "edit") void this.#track(this.edit(job, (version) => ({ param: `v${version}` })));
       else if (!job.spec.retry) void this.#track(this.#alone(job, () => this.#pause(job, pauseMs)));
     }
   }
@@ -91,9 +92,8 @@ export class Operator {
     while (this.#calls.size) await Promise.all(this.#calls);
   }
 
-  /** False if it took more than one try. */
-  #turn(job: PlannedJob, kind: "start" | "stop"): Promise<boolean> {
-    return this.#change([job], { kind }, ({ job: jobs }, signal) => jobs[`${kind}Job`]({ id: job.id }, signal));
+  turn(job: PlannedJob, kind: "start" | "stop"): Promise<boolean> {
+    return this.change([job], { kind }, ({ job: jobs }, signal) => jobs[`${kind}Job`]({ id: job.id }, signal));
   }
 
   /** A stop would cancel retries, so the jobs that have them are given an end instead. */
@@ -115,15 +115,15 @@ export class Operator {
   }
 
   async #pause(job: PlannedJob, ms: number): Promise<boolean> {
-    if (isStarted(job) && !(await this.#turn(job, "stop"))) return false;
+    if (isStarted(job) && !(await this.turn(job, "stop"))) return false;
     await sleep(ms);
-    return this.#turn(job, "start");
+    return this.turn(job, "start");
   }
 
   async #turnAll(jobs: PlannedJob[], kind: "start" | "stop"): Promise<void> {
     const state = kind === "start" ? JobState.STARTED : JobState.STOPPED;
     const turn = (ofApp: PlannedJob[]): Promise<boolean> =>
-      this.#change(
+      this.change(
         ofApp,
         { kind },
         (client, signal) => this.#applyOnce(client, signal, ofApp, () => ({ state })),
@@ -151,7 +151,7 @@ export class Operator {
 
   #apply(jobs: PlannedJob[], define: Definer): Promise<unknown> {
     const apply = (ofApp: PlannedJob[]): Promise<unknown> =>
-      this.#insist((client, signal) => this.#applyOnce(client, signal, ofApp, define), BULK_LIMIT_MS);
+      this.insist((client, signal) => this.#applyOnce(client, signal, ofApp, define), BULK_LIMIT_MS);
     return Promise.all([...groupBy(jobs, (job) => job.app).values()].map(apply));
   }
 
@@ -169,26 +169,31 @@ export class Operator {
     return client.definition.applyJobs({ app: ofApp[0]?.app, jobs }, signal);
   }
 
-  #edit(job: PlannedJob): Promise<boolean> {
+  /** Sets the fields, which tell their version, unless the job is busy. */
+  edit(job: PlannedJob, fieldsOf: (version: number) => Spec): Promise<void> {
     const version = ++this.#serial;
-    const request = { id: job.id, spec: { param: `v${version}` }, updateMask: ["param"] };
-    return this.#change([job], { kind: "edit", version }, (client, signal) => client.job.updateJob(request, signal));
+    const spec = fieldsOf(version);
+    const request = { id: job.id, spec, updateMask: Object.keys(spec) };
+    const update: Call<unknown> = (client, signal) => client.job.updateJob(request, signal);
+    return this.#alone(job, () => this.change([job], { kind: "edit", version }, update));
   }
 
   async #trigger({ id }: PlannedJob): Promise<void> {
     const param = `m${++this.#serial}`;
-    const { run } = await this.#insist((client, signal) =>
+    const { run } = await this.insist((client, signal) =>
       client.job.triggerJob({ id, param, requestId: param }, signal),
     );
     this.triggers.push({ jobId: id, param, runId: run?.id as number });
   }
 
   async #alone(job: PlannedJob, work: () => Promise<boolean>): Promise<void> {
+    if ((this.#busyUntil.get(job) ?? 0) > machineTime()) return;
     this.#busyUntil.set(job, Number.POSITIVE_INFINITY);
     this.#busyUntil.set(job, (await work()) ? 0 : machineTime() + DOUBT_MS);
   }
 
-  async #change(
+  /** Makes the call, and notes it on the jobs. False if it took more than one try. */
+  async change(
     jobs: PlannedJob[],
     what: Pick<Change, "kind" | "version">,
     call: Call<unknown>,
@@ -196,7 +201,7 @@ export class Operator {
   ): Promise<boolean> {
     const sentAt = this.now();
     let tries = 0;
-    await this.#insist((client, signal) => {
+    await this.insist((client, signal) => {
       tries++;
       return call(client, signal);
     }, limitMs);
@@ -205,7 +210,8 @@ export class Operator {
     return tries === 1;
   }
 
-  async #insist<T>(call: Call<T>, limitMs = 5 * SECOND): Promise<T> {
+  /** Repeats the call until it is answered. */
+  async insist<T>(call: Call<T>, limitMs = 5 * SECOND): Promise<T> {
     for (let surprises = 0; ; ) {
       if (this.gaveUp) await new Promise(() => {});
       const signal = AbortSignal.timeout(limitMs);
@@ -214,7 +220,9 @@ export class Operator {
       } catch (error) {
         // The end that a call gives a schedule may pass while the call waits.
         const slow = signal.aborted || hasReason(error, "NO_TIME_AHEAD");
-        const passing = slow || (error instanceof TickwheelError && PASSING.includes(error.code));
+        // An earlier try may come through between a read and the write that is based on it.
+        const overtaken = hasReason(error, "VERSION_CONFLICT");
+        const passing = slow || overtaken || (error instanceof TickwheelError && PASSING.includes(error.code));
         if (!passing) this.surprises.push(`${(error as TickwheelError).code} ${(error as Error).message}`);
         if (!passing && ++surprises > 20) throw error;
         if (signal.aborted) this.site.redial();

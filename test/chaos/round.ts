@@ -8,6 +8,9 @@ import { check, type Verdict } from "./check/check.js";
 import { type Evidence, readRuns } from "./check/evidence.js";
 import { OPEN } from "./check/runs.js";
 import { FAULTS, type FaultName, type Scene } from "./faults.js";
+import { Director } from "./flows/director.js";
+import { planFlowJobs } from "./flows/workload.js";
+import { Holidays } from "./holidays.js";
 import { machineTime, readJournals } from "./journal.js";
 import { Operator } from "./operator.js";
 import type { Strike } from "./plan.js";
@@ -33,22 +36,31 @@ export interface Outcome extends Verdict {
 export async function playRound(options: RoundOptions, play: (scene: Scene) => Promise<unknown>): Promise<Outcome> {
   const site = new Site(options.site);
   const operator = new Operator(site, planJobs(options.workload));
+  const director = new Director(operator, options.workload.mixed ? planFlowJobs() : []);
+  const holidays = new Holidays(operator);
   const scene: Scene = { site, operator, cutOff: new Set(), clockSteps: [] };
   const over = new AbortController();
   const { logs } = options;
   const keeping = logs ? setInterval(() => keepLogs(site, logs), 15 * SECOND) : undefined;
   try {
     await site.start();
-    await operator.createJobs();
-    const meddling = options.meddle && operator.meddle(new Random(`${options.seed} operator`), over.signal);
+    await holidays.create();
+    await Promise.all([operator.createJobs(), director.createJobs()]);
+    const meddling =
+      options.meddle &&
+      Promise.all([
+        operator.meddle(new Random(`${options.seed} operator`), over.signal),
+        holidays.meddle(new Random(`${options.seed} holidays`), over.signal),
+        director.meddle(options.seed, over.signal),
+      ]);
     await play(scene);
     over.abort();
-    await meddling;
+    const finishing = Promise.resolve(meddling).then(() => Promise.all([operator.finish(), director.finish()]));
     const limitMs = 30 * SECOND + 3 * site.options.leaseMs;
-    const recovered = await Promise.race([operator.finish().then(() => true), sleep(limitMs, false, { ref: false })]);
+    const recovered = await Promise.race([finishing.then(() => true), sleep(limitMs, false, { ref: false })]);
     if (!recovered) operator.gaveUp = true;
     const database = await openDatabase({ ...site.database, visiting: true });
-    const evidence = await gather(scene, database).finally(() => database.close());
+    const evidence = await gather(scene, director, database).finally(() => database.close());
     const stuck = { count: 1, examples: [`calls went unanswered for ${limitMs / SECOND} s after the last fault`] };
     if (!recovered) return { timesDue: 0, breaches: { "no recovery": stuck }, evidence };
     return { ...check(evidence, mishapsOf(scene)), evidence };
@@ -88,12 +100,18 @@ export async function strike(
 /** Waits until every quick job has started a time that is still ahead now. */
 export async function untilCaughtUp({ site, operator }: Scene): Promise<void> {
   const now = operator.now();
-  const behind = new Set(operator.jobs.filter(({ spec }) => spec.handler === "quick").map(({ id }) => id));
+  const behind = new Set(
+    operator.jobs.filter(({ spec, calendar }) => spec.handler === "quick" && !calendar).map(({ id }) => id),
+  );
   for (; behind.size; await sleep(SECOND / 4))
     for (const { jobId, scheduledAt } of readJournals(site.journals)) if (scheduledAt > now) behind.delete(jobId);
 }
 
-async function gather({ site, operator, cutOff, clockSteps }: Scene, database: Database): Promise<Evidence> {
+async function gather(
+  { site, operator, cutOff, clockSteps }: Scene,
+  director: Director,
+  database: Database,
+): Promise<Evidence> {
   const lastEnd = Math.max(...operator.jobs.map(({ changes }) => changes.at(-1)?.answeredAt ?? 0));
   await sleep(Math.max(0, lastEnd - operator.now()));
   if (!operator.gaveUp) await untilQuiet(database, machineTime() + 60 * SECOND + 3 * site.options.leaseMs);
@@ -105,6 +123,8 @@ async function gather({ site, operator, cutOff, clockSteps }: Scene, database: D
   return {
     jobs: operator.jobs,
     triggers: operator.triggers,
+    flowJobs: director.jobs,
+    flows: director.flows,
     runs: await readRuns(database),
     starts: readJournals(site.journals),
     gone: new Set([...cutOff, ...gone.map(({ name }) => name)]),

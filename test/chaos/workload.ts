@@ -24,8 +24,13 @@ export interface PlannedJob {
   /** Only started for an overload. */
   surge?: boolean;
   child?: PlannedJob;
+  /** It follows CALENDAR. A `make-up` job's cron leaves today's day of the week out, so it needs the added date. */
+  calendar?: "plain" | "make-up";
   changes: Change[];
 }
+
+export const CALENDAR = "holidays";
+const OTHER_DAYS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"].toSpliced(new Date().getUTCDay(), 1).join();
 
 const ROUTES = Object.values(Route).filter(
   (route) =>
@@ -45,17 +50,23 @@ const MIXTURE: Spec[] = [
   { handler: "brief", route: Route.BUSYOVER, ...PARALLEL },
   { handler: "flaky", retry: RETRY, ...PARALLEL },
   { handler: "quick", route: Route.SHARDING_BROADCAST },
+  { handler: "quick", shards: 5 },
+  { handler: "slow", shards: 4, retry: RETRY, ...PARALLEL },
+  { handler: "quick", labels: ["zone=0"], ...PARALLEL },
+  { handler: "flaky", labels: ["zone=0", "pool=all"], shards: 3, retry: RETRY, ...PARALLEL },
+  { handler: "brief", labels: ["zone=1"], route: Route.FAILOVER, ...PARALLEL },
 ];
 const PARENTS: Spec[] = [
   { handler: "quick", ...PARALLEL },
   { handler: "flaky", retry: { ...RETRY, count: 1 }, ...PARALLEL },
   { handler: "flaky", retry: RETRY, route: Route.SHARDING_BROADCAST, ...PARALLEL },
+  { handler: "flaky", retry: RETRY, shards: 2, ...PARALLEL },
 ];
 
 export interface WorkloadOptions {
   /** Quick jobs, each of which fires every second. */
   rate: number;
-  /** Adds retries, shards, children and each block strategy. */
+  /** Adds retries, shards, labels, calendars, children, each block strategy, and flows. */
   mixed: boolean;
   http: boolean;
   /** Jobs for ten times what the executors of `narrow` can take. */
@@ -79,6 +90,8 @@ export function planJobs({ rate, mixed, http, surgeJobs, maxLateness }: Workload
   }
   for (const [place, app] of mixed ? STREAM_APPS.entries() : []) {
     for (const spec of MIXTURE) add(app, spec);
+    add(app, { handler: "quick", ...PARALLEL }, { calendar: "plain", phase: 600 });
+    add(app, { handler: "quick", ...PARALLEL }, { calendar: "make-up", phase: 0 });
     for (const [index, spec] of PARENTS.entries())
       add(app, spec, { child: add(appAt(place + index), { handler: "quick", ...PARALLEL }, { phase: undefined }) });
   }
@@ -87,11 +100,12 @@ export function planJobs({ rate, mixed, http, surgeJobs, maxLateness }: Workload
   return jobs;
 }
 
-export function scheduleOf({ phase }: PlannedJob, endAt?: number): Spec["schedule"] {
+export function scheduleOf({ phase, calendar }: PlannedJob, endAt?: number): Spec["schedule"] {
   if (phase === undefined) return undefined;
-  const end = { endAt: endAt === undefined ? undefined : new Date(endAt).toISOString() };
-  if (phase === 0) return { cron: "* * * * * ?", timeZone: "UTC", ...end };
-  return { fixedRate: { seconds: 1 }, startAt: new Date(Date.UTC(2020, 0) + phase).toISOString(), ...end };
+  const end = endAt === undefined ? undefined : new Date(endAt).toISOString();
+  const rest = { timeZone: "UTC", endAt: end, calendar: calendar && CALENDAR };
+  if (phase === 0) return { cron: calendar === "make-up" ? `* * * ? * ${OTHER_DAYS}` : "* * * * * ?", ...rest };
+  return { fixedRate: { seconds: 1 }, startAt: new Date(Date.UTC(2020, 0) + phase).toISOString(), ...rest };
 }
 
 /** The job's first time after `after`, worked out without the product. */

@@ -24,6 +24,8 @@ function soundRound() {
   const evidence: Evidence = {
     jobs: [job, child],
     triggers: [],
+    flowJobs: [],
+    flows: [],
     starts: [],
     runs: [],
     gone: new Set(),
@@ -78,6 +80,13 @@ const FORGERIES: [Breach, string, (round: Round) => unknown][] = [
     (r) => [Object.assign(r.child.spec, { retry: { count: 1 } }), Object.assign(r.run(12), { state: RunState.FAILED })],
   ],
   ["shards", "a missing shard", (r) => Object.assign(r.run(2), { shardTotal: 2 })],
+  ["shards", "a fixed number that is not kept", (r) => Object.assign(r.job.spec, { shards: 2 })],
+  [
+    "labels",
+    "an executor in another zone",
+    (r) => [Object.assign(r.job.spec, { labels: ["zone=0"] }), Object.assign(r.start(2), { life: "executor-1.1" })],
+  ],
+  ["ran after its stop", "a time on a holiday", (r) => r.job.changes.splice(1, 1, change("end", 2500))],
   ["children", "a child that fires twice", (r) => r.add(14, 2, 2030, Origin.PARENT, 2)],
 ];
 

@@ -2,7 +2,8 @@
 import { groupBy } from "../../../admin/base/group-by.js";
 import { Origin } from "../../../proto/gen/tickwheel/v1/run.js";
 import type { Breach, Evidence, Report } from "./evidence.js";
-import { checkBlocking, checkChildren, checkFirings } from "./policies.js";
+import { checkFlows } from "./flows.js";
+import { checkBlocking, checkChildren, checkFirings, checkPlacement } from "./policies.js";
 import { checkRun, checkStartedOnce } from "./runs.js";
 import { checkEdits, checkSchedule } from "./schedule.js";
 
@@ -37,10 +38,13 @@ export function check(evidence: Evidence, mishaps: string[] = []): Verdict {
     checkEdits(job, starts, report);
     checkStartedOnce(job, starts, report);
     for (const run of runs) checkRun(job, run, started.get(run.id), evidence, report);
+    checkPlacement(job, starts, report);
     checkBlocking(job, starts, stored, report);
     const succeeded = checkFirings(job, runs, report);
     if (job.child) checkChildren(succeeded, runsOf.get(job.child.id) ?? [], report);
   }
+
+  verdict.timesDue += checkFlows(evidence, report);
 
   const byHand = groupBy(
     evidence.runs.filter(({ origin }) => origin === Origin.MANUAL),

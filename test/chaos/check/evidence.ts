@@ -1,6 +1,8 @@
 import type { Origin, RunReason, RunState } from "../../../proto/gen/tickwheel/v1/run.js";
 import { originFromJSON, runReasonFromJSON, runStateFromJSON } from "../../../proto/gen/tickwheel/v1/run.js";
 import type { Database } from "../../../sql/database.js";
+import type { DirectedFlow } from "../flows/director.js";
+import type { FlowJob } from "../flows/workload.js";
 import type { Start } from "../journal.js";
 import type { AcknowledgedTrigger } from "../operator.js";
 import type { PlannedJob } from "../workload.js";
@@ -12,6 +14,7 @@ export interface StoredRun {
   firingId: number;
   dueAt: number;
   origin: Origin;
+  /** For a task, the attempt of its flow. */
   originId: number;
   shard: number;
   shardTotal: number;
@@ -29,6 +32,8 @@ export interface StoredRun {
 export interface Evidence {
   jobs: PlannedJob[];
   triggers: AcknowledgedTrigger[];
+  flowJobs: FlowJob[];
+  flows: DirectedFlow[];
   starts: Start[];
   runs: StoredRun[];
   /** The executor processes that were killed, cut off past their lease, or stopped with results in hand. */
@@ -52,6 +57,11 @@ export type Breach =
   | "retries"
   | "shards"
   | "children"
+  | "labels"
+  | "workflow"
+  | "map-reduce"
+  | "backfill"
+  | "cancel"
   | "crash or wrong answer";
 
 export type Report = (breach: Breach, detail: string, about?: object) => void;
@@ -67,7 +77,7 @@ export async function readRuns({ db }: Database): Promise<StoredRun[]> {
       .selectFrom("run")
       .leftJoin("run_detail", "run_id", "id")
       .selectAll("run")
-      .select(["param", "missed_last_at", "missed_count", "late_state"])
+      .select(["param", "missed_last_at", "missed_count", "late_state", "task"])
       .where("id", ">", runs.at(-1)?.id ?? 0)
       .orderBy("id")
       .limit(20_000)
@@ -80,7 +90,7 @@ export async function readRuns({ db }: Database): Promise<StoredRun[]> {
         firingId: row.firing_id,
         dueAt: row.due_at,
         origin: originFromJSON(row.origin),
-        originId: row.origin_id,
+        originId: row.task ? JSON.parse(row.task).runId : row.origin_id,
         shard: row.shard,
         shardTotal: row.shard_total,
         attempt: row.attempt,

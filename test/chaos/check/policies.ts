@@ -2,6 +2,7 @@ import { groupBy } from "../../../admin/base/group-by.js";
 import { BlockStrategy } from "../../../proto/gen/tickwheel/v1/job.js";
 import { Origin, RunState } from "../../../proto/gen/tickwheel/v1/run.js";
 import type { Start } from "../journal.js";
+import { labelsOf } from "../programs/labels.js";
 import type { PlannedJob } from "../workload.js";
 import type { Report, StoredRun } from "./evidence.js";
 
@@ -32,6 +33,15 @@ export function checkBlocking(job: PlannedJob, starts: Start[], stored: Map<numb
     const after = scheduled.filter(({ start, run }) => start.at > stop.answeredAtMachine && run.dueAt < stop.sentAt);
     if (new Set(after.map(({ run }) => run.firingId)).size > 1)
       report("ran after its stop", "its backlog went on", { stop, after });
+  }
+}
+
+/** A run starts only on an executor that has its job's labels, and as one of its job's fixed shards. */
+export function checkPlacement({ spec: { labels = [], shards } }: PlannedJob, starts: Start[], report: Report): void {
+  for (const start of starts) {
+    if (!labels.every((label) => labelsOf(start.life).includes(label))) report("labels", `it needs ${labels}`, start);
+    if (shards && (start.facts?.shards !== shards || start.shard >= shards))
+      report("shards", `not of ${shards}`, start);
   }
 }
 

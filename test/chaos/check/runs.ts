@@ -15,6 +15,11 @@ const NEVER_STARTED: RunReason[] = [
 /** For rounding, and for reading two clocks one after the other. */
 const EARLY_MS = 5;
 
+/** The flow's checker judges the time that it stands for, and whether it may have been killed. */
+export function isTask({ origin }: StoredRun): boolean {
+  return origin === Origin.STEP || origin === Origin.MAP_REDUCE || origin === Origin.BACKFILL_TIME;
+}
+
 /** Promise 2, by the executors' word alone: no run id, and no piece of work under another id, starts again. */
 export function checkStartedOnce(job: PlannedJob, starts: Start[], report: Report): void {
   const seen = new Map<number | string, Start>();
@@ -53,7 +58,7 @@ export function checkRun(
 function isSameRun(run: StoredRun, start: Start): boolean {
   const overHttp = start.attempt === 0;
   const sameTry = overHttp || (start.attempt === run.attempt && start.life.startsWith(`${run.executor}.`));
-  return sameTry && start.shard === run.shard && start.scheduledAt === run.dueAt;
+  return sameTry && start.shard === run.shard && (isTask(run) || start.scheduledAt === run.dueAt);
 }
 
 function isJustified({ spec, changes }: PlannedJob, run: StoredRun, start: Start | undefined): boolean {
@@ -69,9 +74,10 @@ function isJustified({ spec, changes }: PlannedJob, run: StoredRun, start: Start
         (run.reason === RunReason.BACKLOG_FULL && Boolean(spec.maxBacklog))
       );
     case RunState.CANCELLED:
+      if (run.reason === RunReason.KILLED) return isTask(run);
       if (run.reason === RunReason.COVERED) return spec.blockStrategy === BlockStrategy.COVER_EARLY;
       return (
-        run.origin === Origin.SCHEDULE &&
+        (run.origin === Origin.SCHEDULE || (isTask(run) && run.attempt > 1)) &&
         changes.some(({ kind, answeredAt }) => kind === "stop" && answeredAt + 6000 >= run.dueAt)
       );
     default:

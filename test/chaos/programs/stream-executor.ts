@@ -1,7 +1,9 @@
 // One process with an SDK executor for each app. After SIGUSR2 its next quick handler blocks the event loop.
 import { setTimeout as sleep } from "node:timers/promises";
 import { createExecutor, type Handler, type RunContext } from "../../../executor/index.js";
-import { type Ending, Journal } from "../journal.js";
+import { type Ending, type Facts, Journal } from "../journal.js";
+import { flowHandlers } from "./flow-handlers.js";
+import { labelsOf } from "./labels.js";
 
 export interface StreamExecutorSettings {
   admin: string;
@@ -17,10 +19,16 @@ const { admin, name, life, journals, dataDir, blockMs, apps }: StreamExecutorSet
   process.argv[2] ?? "",
 );
 const journal = new Journal(journals, life);
+const labels = labelsOf(name);
 let blocks = false;
 
-function note({ runId, jobId, scheduledAt, attempt, shard, param }: RunContext, ending?: Ending): void {
-  journal.started({ runId, jobId, scheduledAt: scheduledAt.getTime(), attempt, shard: shard.index, param }, ending);
+function note(run: RunContext, ending?: Ending, told?: Facts): void {
+  const { runId, jobId, scheduledAt, attempt, shard, param } = run;
+  const facts = shard.total > 1 ? { shards: shard.total } : told;
+  journal.started(
+    { runId, jobId, scheduledAt: scheduledAt.getTime(), attempt, shard: shard.index, param, facts },
+    ending,
+  );
 }
 
 function lasting(ms: number): Handler {
@@ -48,10 +56,11 @@ const handlers: Record<string, Handler> = {
   brief: lasting(300),
   slow: lasting(1400),
   long: lasting(blockMs),
+  ...flowHandlers(journal, note),
 };
 
 const executors = apps.map((app) => {
-  const executor = createExecutor({ ...app, admin, name, dataDir, handleSignals: false, gracePeriodMs: 5000 });
+  const executor = createExecutor({ ...app, admin, name, labels, dataDir, handleSignals: false, gracePeriodMs: 5000 });
   for (const [handlerName, handler] of Object.entries(handlers)) executor.handle(handlerName, handler);
   return executor;
 });

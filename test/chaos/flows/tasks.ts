@@ -1,0 +1,2 @@
+/** Of each map-reduce flow and each backfill. */
+export const TASKS = 12;
