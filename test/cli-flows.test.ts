@@ -2,6 +2,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import type { Client } from "../proto/client.js";
+import { runPage } from "./support/manual.js";
+import { available, onPath } from "./support/outside.js";
 import { type Environment, runCli, startCli, startServe, stopProcesses, temporaryFolder } from "./support/processes.js";
 
 // Each test runs a dozen commands.
@@ -155,4 +157,14 @@ jobs:
   expect(await refusal("after: count", "after: cont")).toMatch(/stdin:6:.*steps\[1\].after.*"cont"/);
   expect(await refusal("ops/notify", "ops/nobody")).toMatch(/stdin:8:.*"ops\/nobody"/);
   expect(await refusal('param: ""', "keepParam: yes, param: x")).toMatch(/stdin:7:.*keepParam/);
+});
+
+test.skipIf(!available("jq", onPath("jq"))).for([
+  ["workflows", /^unlocked$.*^Created 2,/ms],
+  ["map-reduce", /^385$/m],
+  ["backfill", /7 of 7 times ended: 7 succeeded/],
+] as const)("the commands of docs/%s.md", async ([page, said]) => {
+  const { code, stdout, stderr } = await runPage(`docs/${page}.md`, {}, env);
+  expect(code, stdout + stderr).toBe(0);
+  expect(stdout).toMatch(said);
 });
