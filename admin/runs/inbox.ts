@@ -17,7 +17,7 @@ const PAGE = 5000;
 /** Carries firings and flows' letters to jobs that are not at hand: another admin's, or one that is not in memory. */
 export class Inbox {
   readonly repeater: Repeater;
-  #announced?: Changes;
+  #announced?: { changes: Changes; mayBeOwn: boolean };
 
   constructor(private readonly term: Term) {
     this.repeater = new Repeater(term, "Reading the inbox", SECOND, () => this.#pass());
@@ -25,13 +25,14 @@ export class Inbox {
 
   /** Fires the job in the commit that is gathering, or leaves word in it for the job's owner. */
   post(jobId: number, origin: Origin, originId: number): void {
-    const { clock, firings, jobs } = this.term;
+    const { clock, firings, jobs, ledger } = this.term;
     const job = jobs.peek(jobId);
     if (job?.app.partition.stage === "ready" && origin !== Origin.UNSPECIFIED) {
       return void firings.fire(new Firing(job, origin, originId, clock.now()));
     }
     const row = { job_id: jobId, origin: originToNumber(origin), origin_id: originId, app_id: null, letter: null };
-    this.#announce().append("job_inbox", row);
+    ledger.changes.append("job_inbox", row);
+    this.#announce(true);
   }
 
   /** The same for a letter. With `appId` it is for that app's owner, whatever has become of the job. */
@@ -44,24 +45,24 @@ export class Inbox {
       return;
     }
     const address = { job_id: jobId, origin: 0, origin_id: 0, app_id: appId ?? null };
+    ledger.changes.append("job_inbox", () => ({ ...address, letter: JSON.stringify(letter) }));
     // That a task has been fired can wait for the next pass, and would hold up the news of its end.
-    const urgent = letter.kind !== "report" || letter.state !== TaskState.RUNNING;
-    (urgent ? this.#announce() : ledger.changes).append("job_inbox", () => ({
-      ...address,
-      letter: JSON.stringify(letter),
-    }));
+    if (letter.kind !== "report" || letter.state !== TaskState.RUNNING) this.#announce(appId === undefined);
   }
 
-  #announce(): Changes {
+  /** Has the admins read the inbox after the commit that is gathering. This one does only if the row may be its own. */
+  #announce(mayBeOwn: boolean): void {
     const { ledger, setting } = this.term;
     const { changes } = ledger;
-    if (this.#announced === changes) return changes;
-    this.#announced = changes;
-    ledger.afterCommit(() => {
-      this.repeater.wake();
-      setting.nudgePeers(true);
-    });
-    return changes;
+    if (this.#announced?.changes !== changes) {
+      const announced = { changes, mayBeOwn };
+      this.#announced = announced;
+      ledger.afterCommit(() => {
+        setting.nudgePeers(true);
+        if (announced.mayBeOwn) this.repeater.wake();
+      });
+    }
+    this.#announced.mayBeOwn ||= mayBeOwn;
   }
 
   #deliver(jobId: number, letter: Letter, earlier?: EndedFlow): void {

@@ -4,7 +4,7 @@ import { Outcome } from "../../proto/gen/tickwheel/v1/work.js";
 import { DATABASE_KINDS, hasDatabase } from "../support/databases.js";
 import type { LocalAdmin } from "../support/local-admin.js";
 import type { PuppetExecutor } from "../support/puppet-executor.js";
-import { flowOf, step } from "./flow-setup.js";
+import { flowOf, flowRows, step } from "./flow-setup.js";
 import { EVERY_SECOND, range, SLOW, START, seconds, startAdmin, startedSeconds } from "./setup.js";
 
 const DAILY = { cron: "0 0 9 * * ?" };
@@ -146,4 +146,21 @@ test("the times follow the job's calendar and grid, and a range that makes no se
   await expect(preview(DAILY, {})).rejects.toThrow("range.since is required");
   for (const schedule of [undefined, { fixedDelay: seconds(5) }])
     await expect(preview(schedule, LAST_WEEK)).rejects.toMatchObject({ reason: "NO_FIXED_TIMES" });
+});
+
+test("retention keeps a backfill that is under way, and then takes all its rows", async () => {
+  const local = await startAdmin({ retentionMs: 5000 });
+  const executor = await local.executor("a", SLOW);
+  const job = await local.job({ schedule: DAILY });
+  await backfill(local, job, { range: { since: "2029-12-30T00:00:00Z" } });
+  executor.finishAll();
+  await local.advance(10);
+  expect(await flowRows(local)).toEqual([1, 1, 2]);
+  executor.finishAll();
+  await local.advance(65);
+  expect([days(executor), await flowRows(local)]).toEqual([
+    [30, 31],
+    [0, 0, 0],
+  ]);
+  expect(await local.database.db.selectFrom("made_up").selectAll().execute()).toEqual([]);
 });

@@ -85,6 +85,8 @@ async function play(kind: DatabaseKind, { graphs, events }: Scenario): Promise<v
     let token = "";
     for (const index of range(2, 18)) ({ token } = await first.client.app.createApp({ name: `app${index}` }));
     await advance(3000);
+    const { partitions } = await first.client.cluster.getCluster({});
+    expect(new Set([partitions[1]?.adminId, partitions[18]?.adminId]).size).toBe(admins.length);
     const apps = [APP, "app18"];
     const clients = [first.asApp, (admins.at(-1) as LocalAdmin).as({ appName: "app18", appToken: token })];
     const executors: PuppetExecutor[] = [];
