@@ -8,16 +8,21 @@ import { takeBack } from "./take-back.js";
 
 /** Filling each place as it comes free would take a commit for every few runs. */
 const LEAST_BATCH = 256;
+const FULL_BATCH = 2000;
 
 /** Empties outboxes into links, in batches. No run goes to an executor that the database does not name for it. */
 export class Handover {
+  /** Some executor has enough to be getting on with. */
+  hasFullBatch = false;
   readonly #toFlush = new Set<LiveExecutor>();
 
   constructor(private readonly term: Term) {}
 
   flushSoon(executor: LiveExecutor): void {
     if (executor.outbox.size === 0) return;
-    if (this.#toFlush.size === 0) queueMicrotask(() => this.#flushAll());
+    // A message costs as much as dozens of runs, so all that this turn of the event loop sets free goes together.
+    if (this.#toFlush.size === 0) setImmediate(() => this.#flushAll());
+    this.hasFullBatch ||= executor.outbox.size >= FULL_BATCH;
     this.#toFlush.add(executor);
   }
 
@@ -28,6 +33,7 @@ export class Handover {
   }
 
   #flushAll(): void {
+    this.hasFullBatch = false;
     for (const executor of this.#toFlush) {
       this.#toFlush.delete(executor);
       while (executor.outbox.size && executor.link && this.#maySend(executor) && this.#flush(executor, executor.link));

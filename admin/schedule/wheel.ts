@@ -4,8 +4,11 @@ import type { Term } from "../cluster/term.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
 import { Timeline } from "./timeline.js";
 
-/** A large slot goes out in parts, so that executors work on the first while the admin prepares the next. */
-const RUNS_PER_TURN = 2000;
+/**
+ * A large slot goes out in parts, so that executors work on the first while the admin prepares the next. A part grows
+ * past its least size until some executor has a full batch, or each of thousands would get a message for every run.
+ */
+const [LEAST_PART, LARGEST_PART] = [2000, 25_000];
 
 /** Holds runs that are on disk until their time. A tick touches no database, and is never early. */
 export class Wheel {
@@ -32,10 +35,10 @@ export class Wheel {
   }
 
   #tick(): void {
-    const { clock, dispatcher } = this.term;
+    const { clock, dispatcher, handover } = this.term;
     this.stop();
     const now = clock.now();
-    for (let budget = RUNS_PER_TURN; this.term.leased; budget--) {
+    for (let part = 0; this.term.leased; part++) {
       if (!this.#turning && this.#slots.earliest <= now) {
         this.#turning = { slot: this.#slots.first(), done: 0 };
         this.#slots.dropFirst();
@@ -44,7 +47,7 @@ export class Wheel {
         this.#wait(now);
         return;
       }
-      if (budget === 0) return void setImmediate(() => this.#tick());
+      if (part >= (handover.hasFullBatch ? LEAST_PART : LARGEST_PART)) return void setImmediate(() => this.#tick());
       const run = this.#turning.slot[this.#turning.done++] as LiveRun;
       if (this.#turning.done === this.#turning.slot.length) this.#turning = undefined;
       if (run.phase === Phase.ahead && run.job.app.partition.stage === "ready") dispatcher.admit(run, now);
