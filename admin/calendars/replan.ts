@@ -24,6 +24,9 @@ export function replan(term: Term, job: LiveJob): void {
     return;
   }
 
+  // The times before the change are the old version's, also if no admin has read them yet.
+  const now = term.clock.now();
+  if (old.version) term.planner.catchUp(job, now, Math.min(now, calendar.since));
   const settled = settledThrough(term, job);
   const unread = withdrawAhead(term, job, settled);
   // From the moment of the change, and not from now, so that an added time is not lost while no admin could act on it.
@@ -38,7 +41,7 @@ export function replan(term: Term, job: LiveJob): void {
   takeCalendar();
   const next =
     job.timetable.kind === "fixedDelay"
-      ? nextDelayed(job, unread, Math.max(term.clock.now(), record.firedThrough))
+      ? nextDelayed(job, unread, Math.max(now, record.firedThrough))
       : job.timetable.next(Math.max(from, written, record.firedThrough), unread ?? (written || record.firedThrough));
   if (next !== undefined) record.state = JobState.STARTED;
   term.planner.moveTo(job, next);

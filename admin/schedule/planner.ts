@@ -69,9 +69,10 @@ export class Planner {
     this.moveTo(job, next);
   }
 
-  /** Accounts for the job's times through `now`, in case the pre-read is behind. */
-  catchUp(job: LiveJob, now: number): void {
-    while (job.record.next !== undefined && job.record.next <= now) this.#plan(job, job.record.next, now);
+  /** Accounts for the job's times through now or an earlier moment, in case the pre-read is behind. */
+  catchUp(job: LiveJob, now: number, through = now): void {
+    while (job.record.next !== undefined && job.record.next <= through)
+      this.#plan(job, job.record.next, now, false, through);
   }
 
   async #pass(signal: AbortSignal): Promise<void> {
@@ -127,9 +128,10 @@ export class Planner {
     return jobs.length;
   }
 
-  #plan(job: LiveJob, time: number, now: number, inOrder = false): void {
+  #plan(job: LiveJob, time: number, now: number, inOrder = false, through = now): void {
     const { record, timetable } = job;
-    const missed = now - time > job.maxLatenessMs ? timetable.span(time, now - job.maxLatenessMs - 1) : undefined;
+    const lateThrough = Math.min(through, now - job.maxLatenessMs - 1);
+    const missed = now - time > job.maxLatenessMs ? timetable.span(time, lateThrough) : undefined;
     record.next = timetable.kind === "fixedDelay" ? undefined : timetable.next(missed?.last ?? time, time);
     const paced = inOrder && this.#isNear(job) && (record.next as number) > job.app.partition.readThroughAt;
     if (!paced || !record.paced || missed) this.term.ledger.changes.advancedJobs.add(job.record);

@@ -1,6 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { contentsOf, nextRow } from "../../admin/calendars/calendar-records.js";
+import { CalendarSpec } from "../../proto/gen/tickwheel/v1/calendar.js";
 import { JobState } from "../../proto/gen/tickwheel/v1/job.js";
+import { findCalendar, replaceCalendar } from "../../sql/calendars.js";
 import { DATABASE_KINDS, hasDatabase } from "../support/databases.js";
 import { APP, LocalAdmin } from "../support/local-admin.js";
 import { range, START, seconds, startAdmin, startedSeconds } from "./setup.js";
@@ -105,6 +108,33 @@ test("a time that was added just before a crash is not lost, and one that was ex
   await local.advance(2);
   expect(await local.states(job)).toEqual(["SUCCEEDED"]);
 });
+
+test.for([
+  [10, ["SUCCEEDED"]],
+  [200, ["MISSED TOO_LATE"]],
+] as const)(
+  "a time that had passed unread when its date was excluded is accounted for %i s later",
+  async ([wait, states]) => {
+    const local = await startAdmin();
+    await create(local);
+    const job = await local.job(on({ cron: "20,40 0 0 * * ?" }));
+    await local.settle();
+    // Another admin stores the change while the job's owner is cut off.
+    local.databaseAway = true;
+    await local.advance(30);
+    const contents = contentsOf(CalendarSpec.create({ excluded: dates([TODAY]) }));
+    const row = nextRow("work", await findCalendar(local.database, "work"), contents, local.clock.now());
+    await replaceCalendar(local.database, row);
+    await local.crash();
+    await local.advance(wait);
+    await local.resume();
+    await local.executor("a");
+    await local.advance(2);
+    expect(await local.states(job)).toEqual(states);
+    const [run] = await local.runs(job);
+    expect([run?.scheduledAt, run?.missed?.count ?? 1]).toEqual([at(20), 1]);
+  },
+);
 
 test("times that were missed are counted without the days off", async () => {
   const local = await startAdmin();
