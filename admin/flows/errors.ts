@@ -12,6 +12,11 @@ export const flowErrors = defineErrors({
     "INVALID_ARGUMENT",
     (p: Field) => `A map-reduce job spreads its items itself: take this ${p.field} out.`,
   ],
+  FLOW_TAKES_NO_EXECUTORS: [
+    "INVALID_ARGUMENT",
+    (p: Id) =>
+      `Job ${p.id} is a workflow or a map-reduce job, whose runs are routed one by one: name no executors, or use labels.`,
+  ],
   STEP_NAMED_TWICE: [
     "INVALID_ARGUMENT",
     (p: Field & { name: string }) => `An earlier step is named "${p.name}" too: give each step its own name.`,

@@ -1,50 +1,16 @@
 import type { ResumeFlowRequest } from "../../proto/gen/tickwheel/v1/flow.js";
-import {
-  FlowKind,
-  flowKindFromJSON,
-  originFromJSON,
-  type Run,
-  RunState,
-  runStateFromJSON,
-} from "../../proto/gen/tickwheel/v1/run.js";
-import { findFlow, keepFlowWith } from "../../sql/flows.js";
-import { findFiring, findRun } from "../../sql/history/runs.js";
+import { FlowKind, type Run, RunState, runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";
 import { findFiringInputs } from "../../sql/open-runs.js";
-import type { Store } from "../../sql/store.js";
-import type { RunRow } from "../../sql/tables/runs.js";
 import { auditRow } from "../access/audit.js";
 import { appOf, type Call } from "../api/call.js";
 import { notExecuted } from "../api/errors.js";
 import type { Term } from "../cluster/term.js";
 import type { History } from "../history/history.js";
-import type { LiveJob } from "../jobs/live-job.js";
 import type { Remember } from "../jobs/requests.js";
-import { Firing, type FiringInputs, isFinal, type LiveRun, readInputs } from "../runs/live-run.js";
+import { isFinal, readInputs } from "../runs/live-run.js";
 import { checkNoBackfill } from "./backfills.js";
+import { findEndedFlow, reopen } from "./earlier-firing.js";
 import { flowErrors } from "./errors.js";
-
-export interface EndedFlow {
-  kind: FlowKind;
-  /** Its coordinating run's last attempt. */
-  latest: RunRow;
-}
-
-/** Undefined if the firing was no flow, or has been deleted. */
-export async function findEndedFlow(store: Store, firingId: number): Promise<EndedFlow | undefined> {
-  const flow = await findFlow(store, firingId);
-  const row = flow && (await findRun(store, flow.run_id));
-  const latest = row && (await findFiring(store, row)).at(-1);
-  return flow && latest && { kind: flowKindFromJSON(flow.kind), latest };
-}
-
-/** Adds an attempt to the flow's firing, which waits for its turn like any run. */
-export function reopen(term: Term, job: LiveJob, { kind, latest }: EndedFlow, inputs: Partial<FiringInputs>): LiveRun {
-  const firing = new Firing(job, originFromJSON(latest.origin), latest.origin_id, latest.due_at, latest.scheduled_at);
-  Object.assign(firing, inputs, { id: latest.firing_id, coordinates: kind });
-  const run = term.firings.again(firing, latest.attempt + 1);
-  term.ledger.changes.steps.push((trx) => keepFlowWith(trx, firing.id, run.id));
-  return run;
-}
 
 /** Only one at a time for a job, since two would make the same attempt. */
 export async function resumeFlow(
@@ -61,7 +27,7 @@ export async function resumeFlow(
   const { row } = await history.get(runId);
   const ended = await findEndedFlow(database, row.firing_id);
   if (!ended) throw flowErrors.NOT_A_FLOW({ id: runId });
-  const { id, state } = ended.latest;
+  const { id, state } = ended.latest[0];
   if (!isFinal(runStateFromJSON(state))) throw flowErrors.FLOW_UNDER_WAY({ id });
   if (runStateFromJSON(state) === RunState.SUCCEEDED) throw flowErrors.FLOW_SUCCEEDED({ id });
   const [stored] = await findFiringInputs(database, [id]);

@@ -4,14 +4,13 @@ import { RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import { type RunResult, Stage } from "../../proto/gen/tickwheel/v1/work.js";
 import { cutText, KIB } from "../../proto/text.js";
 import { findFiring } from "../../sql/history/runs.js";
-import { findOutputs } from "../../sql/open-runs.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
 import { Firing, type LiveRun } from "../runs/live-run.js";
+import { type EarlierFiring, findShardOutputs, reopen } from "./earlier-firing.js";
 import { closeList } from "./items.js";
 import type { Cancel, Fired, Report, Start, TaskLink } from "./letters.js";
 import { joinOutputs, jsonProblem } from "./outputs.js";
-import { type EndedFlow, reopen } from "./resume.js";
 
 /** The job's side of a task: it fires when a flow says so, and tells the flow what came of it. */
 export class TaskFirings {
@@ -20,7 +19,7 @@ export class TaskFirings {
   start(
     job: LiveJob | undefined,
     { origin, task, scheduledAt, param, given, trace }: Start,
-    earlier?: EndedFlow,
+    earlier?: EarlierFiring,
   ): void {
     if (!job) {
       this.#report(task, { state: TaskState.FAILED, message: "Its job has been deleted." });
@@ -29,7 +28,7 @@ export class TaskFirings {
     const { term } = this;
     const parts = { task, param, given, trace };
     const { firing } =
-      earlier?.latest.app_id === job.app.id
+      earlier?.latest[0].app_id === job.app.id
         ? reopen(term, job, earlier, parts)
         : term.firings.fire(Object.assign(new Firing(job, origin, 0, term.clock.now(), scheduledAt), parts));
     this.#report(task, { state: TaskState.RUNNING, fired: firedOf(firing) });
@@ -47,7 +46,9 @@ export class TaskFirings {
     if (problem) return `The run's output ${problem}.`;
     run.output = output?.toWellFormed() || undefined;
     if (firing.task?.stage === Stage.SPLIT) return closeList(this.term, run, itemCount);
-    if (firing.task && run.output) keepOutput(firing, run.shard, run.output);
+    if (!firing.task || !run.output) return undefined;
+    firing.outputs ??= [];
+    firing.outputs[run.shard] = run.output;
     return undefined;
   }
 
@@ -70,21 +71,13 @@ export class TaskFirings {
   async restore(runs: LiveRun[]): Promise<void> {
     const { database } = this.term;
     const sharded = runs.filter(({ firing, shardTotal }) => firing.task?.step && shardTotal > 1);
-    for (const [firing, run] of new Map(sharded.map((run) => [run.firing, run]))) {
-      const shards = new Map((await findFiring(database, run.toRow())).map(({ id, shard }) => [id, shard]));
-      for (const { run_id, output } of await findOutputs(database, [...shards.keys()]))
-        if (output) keepOutput(firing, shards.get(run_id) as number, output);
-    }
+    for (const [firing, run] of new Map(sharded.map((run) => [run.firing, run])))
+      firing.outputs = await findShardOutputs(database, await findFiring(database, run.toRow()));
   }
 
   #report({ runId, appId, place }: TaskLink, news: Omit<Report, "kind" | "runId" | "place">): void {
     this.term.inbox.send(0, appId, { kind: "report", runId, place, ...news });
   }
-}
-
-function keepOutput(firing: Firing, shard: number, output: string): void {
-  firing.outputs ??= [];
-  firing.outputs[shard] = output;
 }
 
 function firedOf(firing: Firing): Fired {

@@ -1,5 +1,6 @@
 import { Route } from "../../proto/gen/tickwheel/v1/job.js";
 import { DAY, durationMs } from "../../proto/time.js";
+import type { RunRow } from "../../sql/tables/runs.js";
 import type { Changes } from "../cluster/changes.js";
 import type { Term } from "../cluster/term.js";
 import { chooseAhead } from "../dispatch/routes.js";
@@ -30,9 +31,9 @@ export class Firings {
     return this.#send(run);
   }
 
-  /** A further attempt of a flow that has ended. */
-  again(firing: Firing, attempt: number): LiveRun {
-    return this.#send(new LiveRun(firing, 0, 1, attempt, 0));
+  /** A further attempt of a run whose firing had ended. */
+  again(firing: Firing, last: RunRow): LiveRun {
+    return this.#send(new LiveRun(firing, last.shard, last.shard_total || 1, last.attempt + 1, 0));
   }
 
   /** Only writes it: the caller sees to the rest. */

@@ -7,8 +7,8 @@ import { partitionOf } from "../../sql/partitions.js";
 import { Repeater } from "../base/service.js";
 import type { Changes } from "../cluster/changes.js";
 import type { Term } from "../cluster/term.js";
+import { type EarlierFiring, findEarlierFiring } from "../flows/earlier-firing.js";
 import type { Letter } from "../flows/letters.js";
-import { type EndedFlow, findEndedFlow } from "../flows/resume.js";
 import { MAX_OPEN_RUNS } from "./firings.js";
 import { Firing } from "./live-run.js";
 
@@ -65,7 +65,7 @@ export class Inbox {
     this.#announced.mayBeOwn ||= mayBeOwn;
   }
 
-  #deliver(jobId: number, letter: Letter, earlier?: EndedFlow): void {
+  #deliver(jobId: number, letter: Letter, earlier?: EarlierFiring): void {
     const { flows, jobs, tasks } = this.term;
     if (letter.kind === "start") tasks.start(jobs.peek(jobId), letter, earlier);
     else if (letter.kind === "cancel") tasks.cancel(jobs.peekEvenIfDeleted(jobId), letter);
@@ -83,10 +83,10 @@ export class Inbox {
     );
     if (!rows.length) return;
     const letters = rows.map((row): Letter | undefined => row.letter && JSON.parse(row.letter));
-    const resumed = new Map<Letter, EndedFlow | undefined>();
+    const resumed = new Map<Letter, EarlierFiring | undefined>();
     for (const letter of letters)
       if (letter?.kind === "start" && letter.resumes)
-        resumed.set(letter, await findEndedFlow(database, letter.resumes));
+        resumed.set(letter, await findEarlierFiring(database, letter.resumes));
     await jobs.load([...new Set(rows.filter((row) => row.app_id === null).map((row) => row.job_id))]);
 
     const done: number[] = [];

@@ -40,6 +40,8 @@ export class Triggers {
       await term.jobs.load([request.id]);
       if (names.length) await term.owned(appOf(call)).settled;
       const job = term.jobs.owned(request.id, appOf(call));
+      if (names.length && (job.spec.workflow || job.spec.mapReduce))
+        throw flowErrors.FLOW_TAKES_NO_EXECUTORS({ id: job.id });
       const unknown = names.find((name) => !job.app.named(name));
       if (unknown) throw executorErrors.EXECUTOR_NOT_FOUND({ app: appOf(call).name, executor: unknown });
       const firing = new Firing(job, Origin.MANUAL, 0, term.clock.now());

@@ -71,6 +71,7 @@ export const ERRORS_ZH: Record<string, string> = {
   FIELD_TOO_LONG: "{field}太长：上限是 {limit} {unit}。",
   FLOW_IS_A_TASK: "运行 {id} 是运行 {outer} 的一部分：请继续执行后者。",
   FLOW_SUCCEEDED: "运行 {id} 已成功，无需继续：如要重新运行，请触发任务。",
+  FLOW_TAKES_NO_EXECUTORS: "任务 {id} 是工作流或 MapReduce 任务，其各次运行分别路由：请不要指定执行器，或改用标签。",
   FLOW_UNDER_WAY: "运行 {id} 仍在进行：若它最终未成功，再继续执行。",
   GATEWAY_STOPPING: "此调度中心正在停止：请稍后重试，或访问另一个。",
   GRPC_CANNOT_LISTEN: "无法在 {address} 提供 gRPC 服务（{cause}）：请检查 --host 和 --grpc-port。",

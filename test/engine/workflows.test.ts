@@ -226,6 +226,33 @@ test("a sharded parent's outputs are an array by shard, also when a restart come
   expect(executor.started.at(-1)?.inputs).toBe('{"s":[0,null,2],"b":[true]}');
 });
 
+test("a resume repeats only the shards that did not succeed, and the follower gets the outputs of all", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a", SLOW);
+  const steps = [step("s", await local.job({ shards: 4 })), step("z", await local.job(), "s")];
+  const run = await local.trigger(await workflow(local, steps));
+  for (const { runId, shardIndex } of executor.started)
+    executor.finish(runId, shardIndex % 2 ? SUCCEEDED : FAILED, { output: String(shardIndex) });
+  await local.settle();
+  await local.client.flow.resumeFlow({ runId: run.id });
+  await local.settle();
+  const again = executor.started.slice(4);
+  expect(again.map(({ shardIndex, shardTotal, attempt }) => [shardIndex, shardTotal, attempt])).toEqual([
+    [0, 4, 2],
+    [2, 4, 2],
+  ]);
+  for (const { runId, shardIndex } of again) executor.finish(runId, SUCCEEDED, { output: String(shardIndex) });
+  await local.settle();
+  expect(executor.started.at(-1)?.inputs).toBe('{"s":[0,1,2,3]}');
+});
+
+test("a trigger that names executors for a workflow is refused, since its steps would not obey", async () => {
+  const local = await startAdmin();
+  await local.executor("a");
+  const flow = await workflow(local, [step("s", await local.job())]);
+  await expect(local.trigger(flow, { executors: ["a"] })).rejects.toMatchObject({ reason: "FLOW_TAKES_NO_EXECUTORS" });
+});
+
 test("an output that is too large or not JSON fails its run, and inputs that are too large fail their step", async () => {
   const local = await startAdmin();
   const outputs: Record<string, string> = { huge: `"${"x".repeat(65_535)}"`, torn: '{"a":' };
