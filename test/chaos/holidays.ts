@@ -27,12 +27,16 @@ export class Holidays {
       await sleep(random.between(SECOND, 8 * SECOND));
       if (this.operator.paused) continue;
       holiday = !holiday;
-      await this.#set(holiday);
-      const settledAt = await this.#settledAt();
-      for (const { changes } of holiday ? this.#jobs : []) {
-        const end = changes.at(-1) as Change;
-        end.answeredAt = Math.max(end.answeredAt, settledAt);
-      }
+      await this.operator.track(this.#turn(holiday));
+    }
+  }
+
+  async #turn(holiday: boolean): Promise<void> {
+    await this.#set(holiday);
+    const settledAt = await this.#settledAt();
+    for (const { changes } of holiday ? this.#jobs : []) {
+      const end = changes.at(-1) as Change;
+      end.answeredAt = Math.max(end.answeredAt, settledAt);
     }
   }
 

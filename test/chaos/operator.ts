@@ -71,9 +71,9 @@ export class Operator {
       const pauseMs = random.between(0, 4000);
       if (this.paused || this.#calls.size > 20) continue;
       if (random.between(0, 20) === 0) this.site.redial();
-      if (action === "trigger") void this.#track(this.#trigger(job));
-      else if (action === "edit") void this.#track(this.edit(job, (version) => ({ param: `v${version}` })));
-      else if (!job.spec.retry) void this.#track(this.#alone(job, () => this.#pause(job, pauseMs)));
+      if (action === "trigger") void this.track(this.#trigger(job));
+      else if (action === "edit") void this.track(this.edit(job, (version) => ({ param: `v${version}` })));
+      else if (!job.spec.retry) void this.track(this.#alone(job, () => this.#pause(job, pauseMs)));
     }
   }
 
@@ -81,7 +81,7 @@ export class Operator {
   async surge(ms: number): Promise<void> {
     while (this.paused) await sleep(SECOND);
     const jobs = this.jobs.filter(({ surge }) => surge);
-    await this.#track(
+    await this.track(
       this.#turnAll(jobs, "start")
         .then(() => sleep(ms))
         .then(() => this.#end(jobs)),
@@ -231,7 +231,8 @@ export class Operator {
     }
   }
 
-  #track(call: Promise<unknown>): Promise<unknown> {
+  /** `idle` waits for it. */
+  track(call: Promise<unknown>): Promise<unknown> {
     const tracked: Promise<unknown> = call.finally(() => this.#calls.delete(tracked));
     this.#calls.add(tracked);
     return tracked;

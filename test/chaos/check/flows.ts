@@ -23,7 +23,7 @@ export function checkFlows(evidence: Evidence, report: Report): number {
     timesDue += checkSchedule(job, own, report);
     for (const [firingId, attempts] of groupBy(own, (run) => run.firingId)) {
       attempts.sort((a, b) => a.attempt - b.attempt);
-      const tasks = attempts.flatMap(({ id }) => unclaimed.get(id) ?? []).sort((a, b) => a.dueAt - b.dueAt);
+      const tasks = attempts.flatMap(({ id }) => unclaimed.get(id) ?? []);
       const tries = tasks.map((run): Try => {
         const [start, again] = startsOf.get(run.id) ?? [];
         if (again) report("started twice", `run ${run.id}`, { start, again });

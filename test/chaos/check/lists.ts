@@ -17,11 +17,11 @@ export function checkMapReduce(flow: FlowCase, report: Report): void {
     return facts?.item ?? facts?.stage;
   });
   const triesOf = (task: string | undefined): Try[] => tasks.get(task)?.flat() ?? [];
-  const split = checkOnce(triesOf("split"), flow, report);
+  const split = checkOnce(triesOf("split"), report);
   const items = split ? Array.from({ length: TASKS }, (_, index) => `${split.run.id}:${index}`) : [];
   const foreign = [...tasks.keys()].find((task) => task && !["split", "reduce", ...items].includes(task));
   if (foreign) report("map-reduce", "an item that is not on the list", triesOf(foreign));
-  const mapped = items.map((item) => checkOnce(triesOf(item), flow, report));
+  const mapped = items.map((item) => checkOnce(triesOf(item), report));
   checkAllRan(flow, items.map(triesOf), triesOf(undefined), "map-reduce", report);
   checkConcurrency(items.flatMap(triesOf), job.spec.mapReduce?.concurrency ?? 0, "map-reduce", report);
 
@@ -32,7 +32,7 @@ export function checkMapReduce(flow: FlowCase, report: Report): void {
     if (!complete || (outputs && `${outputs}` !== `${mapped.map((each) => each?.run.id)}`))
       report("map-reduce", "the last run did not get every output, in order", { start, mapped });
   }
-  const reduced = checkOnce(triesOf("reduce"), flow, report);
+  const reduced = checkOnce(triesOf("reduce"), report);
   const owed = split && mapped.every(Boolean) && last.state === RunState.FAILED;
   if (owed && !triesOf("reduce").length && !triesOf(undefined).length) report("map-reduce", "no last run", last);
   checkEnding(flow, Boolean(reduced), "map-reduce", report);
@@ -47,7 +47,7 @@ export function checkBackfill(flow: FlowCase, report: Report): void {
   const stray = flow.tries.find(({ start }) => start && isStray(start));
   if (stray) report("backfill", "a time or a parameter that was not asked for", stray);
   const tasks = times.map((time) => byTime.get(time) ?? []);
-  const good = tasks.map((tries) => checkOnce(tries, flow, report)).every(Boolean);
+  const good = tasks.map((tries) => checkOnce(tries, report)).every(Boolean);
   checkAllRan(flow, tasks, byTime.get(undefined) ?? [], "backfill", report);
   checkConcurrency(flow.tries, concurrency, "backfill", report);
   checkEnding(flow, good, "backfill", report);

@@ -16,7 +16,7 @@ export interface FlowCase {
   /** Of its coordinating run. */
   attempts: StoredRun[];
   last: StoredRun;
-  /** Oldest firing first. */
+  /** In the order of the flow's attempts. */
   tries: Try[];
   told: DirectedFlow | undefined;
 }
@@ -31,10 +31,11 @@ export function endedBefore({ run, start }: Try, next: Start): boolean {
 }
 
 /** A task fires at most once in each attempt of its flow, and never after it has succeeded. Gives its success. */
-export function checkOnce(tries: Try[], { attempts }: FlowCase, report: Report): Try | undefined {
-  const firings = [...new Set(tries.map(({ run }) => run.firingId))];
+export function checkOnce(tries: Try[], report: Report): Try | undefined {
+  const distinct = (field: "firingId" | "originId"): number => new Set(tries.map(({ run }) => run[field])).size;
   const [success, another] = tries.filter(succeeded);
-  if (another || firings.length > attempts.length || (success && success.run.firingId !== firings.at(-1)))
+  const resumed = success && success.run.originId !== tries.at(-1)?.run.originId;
+  if (another || resumed || distinct("firingId") > distinct("originId"))
     report("started twice", "a task was repeated", tries);
   return success;
 }

@@ -15,7 +15,7 @@ export function checkWorkflow(flow: FlowCase, report: Report): void {
   const endings = new Map<string, boolean>();
   for (const step of steps) {
     const tries = triesOf.get(step.name) ?? [];
-    const success = checkOnce(tries, flow, report);
+    const success = checkOnce(tries, report);
     for (const { start } of tries) if (start) checkParents(step, start, triesOf, report);
     const met = Object.entries(step.after).every(([parent, on]) => meets(endings.get(parent), on));
     if (met || success) endings.set(step.name, Boolean(success));

@@ -85,7 +85,7 @@ export class Director {
         const { run } = await operator.insist((client, signal) => client.run.killRun({ id: told.runId }, signal));
         if (run && [...OPEN, RunState.CANCELLED].includes(run.state)) told.cancelledAt = machineTime();
       } else if (action === "edit" && job.steps && !operator.paused) {
-        await operator.edit(job, (version) => ({ workflow: workflowOf(job.steps ?? [], version) }));
+        await operator.track(operator.edit(job, (version) => ({ workflow: workflowOf(job.steps ?? [], version) })));
       }
       const ended = await this.#untilEnded(told.runId, over);
       if (!ended) return;
