@@ -14,7 +14,8 @@ import { partitionOf } from "../../sql/partitions.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import type { LiveApp } from "../executors/live-app.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
-import { Firing, isFinal, LiveRun, Phase, readInputs } from "../runs/live-run.js";
+import { Firing, readInputs } from "../runs/live-firing.js";
+import { isFinal, LiveRun, Phase } from "../runs/live-run.js";
 import type { Partition } from "./partition.js";
 import type { Term } from "./term.js";
 

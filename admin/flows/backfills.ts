@@ -15,7 +15,7 @@ import type { Term } from "../cluster/term.js";
 import { MAX_PARAM_BYTES } from "../jobs/job-spec.js";
 import type { LiveJob } from "../jobs/live-job.js";
 import type { Remember } from "../jobs/requests.js";
-import { Firing } from "../runs/live-run.js";
+import { Firing } from "../runs/live-firing.js";
 import { timesOf } from "./backfill-times.js";
 import { flowErrors } from "./errors.js";
 import { newProgress } from "./flow.js";

@@ -12,7 +12,8 @@ import type { Store } from "../../sql/store.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
-import { Firing, type FiringInputs, type LiveRun } from "../runs/live-run.js";
+import { Firing, type FiringInputs } from "../runs/live-firing.js";
+import type { LiveRun } from "../runs/live-run.js";
 
 /** A firing that may have done a part of its work, and so is continued where another would be made afresh. */
 export interface EarlierFiring {

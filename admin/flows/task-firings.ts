@@ -6,7 +6,9 @@ import { cutText, KIB } from "../../proto/text.js";
 import { findFiring } from "../../sql/history/runs.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
-import { Firing, type LiveRun } from "../runs/live-run.js";
+import { Firing } from "../runs/live-firing.js";
+import type { LiveRun } from "../runs/live-run.js";
+import { toRunRow } from "../runs/run-rows.js";
 import { type EarlierFiring, findShardOutputs, reopen } from "./earlier-firing.js";
 import { closeList } from "./items.js";
 import type { Cancel, Fired, Report, Start, TaskLink } from "./letters.js";
@@ -72,7 +74,7 @@ export class TaskFirings {
     const { database } = this.term;
     const sharded = runs.filter(({ firing, shardTotal }) => firing.task?.step && shardTotal > 1);
     for (const [firing, run] of new Map(sharded.map((run) => [run.firing, run])))
-      firing.outputs = await findShardOutputs(database, await findFiring(database, run.toRow()));
+      firing.outputs = await findShardOutputs(database, await findFiring(database, toRunRow(run)));
   }
 
   #report({ runId, appId, place }: TaskLink, news: Omit<Report, "kind" | "runId" | "place">): void {

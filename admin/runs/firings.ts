@@ -4,7 +4,8 @@ import type { RunRow } from "../../sql/tables/runs.js";
 import type { Changes } from "../cluster/changes.js";
 import type { Term } from "../cluster/term.js";
 import { chooseAhead } from "../dispatch/routes.js";
-import { type Firing, LiveRun } from "./live-run.js";
+import type { Firing } from "./live-firing.js";
+import { LiveRun } from "./live-run.js";
 
 /** For one admin. Past it the pre-read waits, so times become late and then missed, and manual triggers are refused. */
 export const MAX_OPEN_RUNS = 1_000_000;

@@ -10,7 +10,7 @@ import type { Term } from "../cluster/term.js";
 import { type EarlierFiring, findEarlierFiring } from "../flows/earlier-firing.js";
 import type { Letter } from "../flows/letters.js";
 import { MAX_OPEN_RUNS } from "./firings.js";
-import { Firing } from "./live-run.js";
+import { Firing } from "./live-firing.js";
 
 const PAGE = 5000;
 

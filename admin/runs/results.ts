@@ -6,7 +6,8 @@ import { insertMany } from "../../sql/batch.js";
 import { findAwaitingLateResult } from "../../sql/open-runs.js";
 import type { KnownApp } from "../apps/app-directory.js";
 import type { Term } from "../cluster/term.js";
-import { emptyDetail, type LiveRun, Phase } from "./live-run.js";
+import { type LiveRun, Phase } from "./live-run.js";
+import { emptyDetail } from "./run-rows.js";
 
 const STATES: Partial<Record<Outcome, RunState>> = {
   [Outcome.SUCCEEDED]: RunState.SUCCEEDED,

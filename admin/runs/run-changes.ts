@@ -8,6 +8,7 @@ import type { IdBlocks } from "../cluster/id-blocks.js";
 import { isFinal, type LiveRun, Phase } from "./live-run.js";
 import type { OpenRuns } from "./open-runs.js";
 import { RunCounts } from "./run-counts.js";
+import { toRunDetail, toRunProgress, toRunRow } from "./run-rows.js";
 
 /** The runs' part of a commit. A short run costs one row in an insert and, some commits later, one in an update. */
 export class RunChanges {
@@ -63,8 +64,8 @@ export class RunChanges {
   freeze(): Step {
     const updated = this.#removed.size ? this.#updated.filter((run) => !this.#removed.has(run)) : this.#updated;
     const removed = [...this.#removed].map(({ id }) => id).filter(Boolean);
-    const inserts = this.created.map((run) => run.toRow());
-    const updates = updated.map((run) => run.toProgress());
+    const inserts = this.created.map((run) => toRunRow(run));
+    const updates = updated.map((run) => toRunProgress(run));
     const minutes = this.#newMinutes();
     const listed = this.#listings();
     const counts = this.counts.toRows();
@@ -76,7 +77,7 @@ export class RunChanges {
     let seen = 0;
     for (const run of this.created.concat(updated)) {
       run.changed = false;
-      const detail = run.toDetail(seen++ < this.created.length);
+      const detail = toRunDetail(run, seen++ < this.created.length);
       if (detail) details.push(detail);
       if (run.state === RunState.SUCCEEDED || !isFinal(run.state)) continue;
       const { id, dueAt, job, state } = run;

@@ -3,7 +3,8 @@ import { RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import { runAttributes, spanContexts } from "../../proto/trace.js";
 import type { Call } from "../api/call.js";
 import type { Term } from "../cluster/term.js";
-import type { Firing, LiveRun } from "./live-run.js";
+import type { Firing } from "./live-firing.js";
+import type { LiveRun } from "./live-run.js";
 
 /** Makes the spans of firings that a call asked for. An admin without OpenTelemetry has none of these. */
 export class Tracing {

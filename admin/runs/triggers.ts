@@ -14,7 +14,8 @@ import { toRun } from "../history/run-view.js";
 import { MAX_PARAM_BYTES } from "../jobs/job-spec.js";
 import type { Remember, Requests } from "../jobs/requests.js";
 import { MAX_OPEN_RUNS } from "./firings.js";
-import { Firing, readInputs } from "./live-run.js";
+import { Firing, readInputs } from "./live-firing.js";
+import { toRunDetail, toRunRow } from "./run-rows.js";
 
 const triggerErrors = defineErrors({
   TOO_MANY_OPEN_RUNS: [
@@ -98,12 +99,12 @@ export class Triggers {
     remember(changes, () => run.id);
     endSpanAfter?.(term.ledger.committed());
     await term.ledger.committed();
-    return toRun(run.toRow(), {
+    return toRun(toRunRow(run), {
       now: term.clock.now(),
       app: appOf(call).name,
       jobName: job.spec.name,
       executor: run.executor?.name ?? "",
-      detail: run.toDetail(true),
+      detail: toRunDetail(run, true),
     });
   }
 }

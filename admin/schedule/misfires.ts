@@ -2,7 +2,8 @@ import { MisfirePolicy } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
-import { Firing, type LiveRun } from "../runs/live-run.js";
+import { Firing } from "../runs/live-firing.js";
+import type { LiveRun } from "../runs/live-run.js";
 
 /** More than the runs that one outage can leave in the wheel. */
 const REMEMBERED_RECORDS = 16;

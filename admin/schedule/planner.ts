@@ -7,7 +7,7 @@ import type { Partition } from "../cluster/partition.js";
 import type { Term } from "../cluster/term.js";
 import type { LiveJob } from "../jobs/live-job.js";
 import { MAX_OPEN_RUNS } from "../runs/firings.js";
-import { Firing } from "../runs/live-run.js";
+import { Firing } from "../runs/live-firing.js";
 
 const PRE_READ_MS = 5 * SECOND;
 /** Jobs that are due this soon are kept in memory. */

@@ -1,5 +1,5 @@
 import { HTTP_DETAILS } from "../../admin/executors/registry.js";
-import { emptyDetail } from "../../admin/runs/live-run.js";
+import { emptyDetail } from "../../admin/runs/run-rows.js";
 import { storable } from "../../admin/runs/results.js";
 import { RunCounts } from "../../admin/runs/run-counts.js";
 import { runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";

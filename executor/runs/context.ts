@@ -26,7 +26,7 @@ export interface RunResources {
   output: string | undefined;
 }
 
-/** Makes its log, signal and date only for a handler that asks for them. */
+/** Makes its log and signal only for a handler that asks for them. */
 export class Context implements RunContext {
   readonly param: string;
   readonly shard: RunContext["shard"];
@@ -38,10 +38,9 @@ export class Context implements RunContext {
   readonly setOutput: RunContext["setOutput"];
   declare readonly part?: RunContext["part"];
   declare readonly trace?: RunContext["trace"];
-  declare readonly scheduledAt: Date;
+  readonly scheduledAt: Date;
   declare readonly log: RunLogger;
   declare readonly signal: AbortSignal;
-  readonly #scheduledAtMs: number;
   readonly #inputsJson: string | undefined;
   readonly #resources: RunResources;
 
@@ -59,11 +58,10 @@ export class Context implements RunContext {
     const { part } = resources;
     if (part) this.part = part;
     if (facts.trace) this.trace = facts.trace;
-    this.#scheduledAtMs = facts.scheduledAtMs;
+    this.scheduledAt = new Date(facts.scheduledAtMs);
     this.#inputsJson = facts.inputs;
     this.#resources = resources;
     // Own properties, since `{ ...context }` would drop getters of the class.
-    Object.defineProperty(this, "scheduledAt", Context.#scheduledAt);
     Object.defineProperty(this, "log", Context.#log);
     Object.defineProperty(this, "signal", Context.#signal);
   }
@@ -73,7 +71,6 @@ export class Context implements RunContext {
     return (#inputsJson in context && context.#inputsJson) || JSON.stringify(context.inputs);
   }
 
-  static readonly #scheduledAt = lazy((context) => new Date(context.#scheduledAtMs));
   static readonly #log = lazy((context) => context.#resources.log);
   static readonly #signal = lazy((context) => context.#resources.signal);
 }
