@@ -21,7 +21,7 @@ export function toRunProgress(run: LiveRun): RunProgress {
   };
 }
 
-/** It repeats the columns above, since joining two objects would cost each run as much again. */
+/** It repeats the columns above, so that a row is one object of one shape: this is done for every run. */
 export function toRunRow(run: LiveRun): RunRow {
   const { firing, job } = run;
   return {
