@@ -112,6 +112,7 @@ describe("demo", () => {
       output += stdout;
     }
     expect(output).toMatch(/5….*1….*lift-off/s);
+    await demo.waitFor(/demo\/month-end: succeeded/);
     expect(await demo.stop("SIGINT")).toBe(0);
     expect(demo.stderr).toBe("");
     expect(readdirSync(TMPDIR)).toEqual([]);

@@ -68,6 +68,7 @@ Try this in another terminal:
   ${command} login --admin ${admin.grpcAddress}
   ${command} job list
   ${command} job trigger demo/countdown --follow
+  ${command} job trigger demo/month-end --wait
   ${command} job create demo/mine --handler hello --param you --every 5s --start
   ${command} run list
 

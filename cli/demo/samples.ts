@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Handler } from "../../executor/index.js";
 import type { Client } from "../../proto/client.js";
 import { TickwheelError } from "../../proto/errors.js";
-import { BlockStrategy, JobSpec, Route } from "../../proto/gen/tickwheel/v1/job.js";
+import { BlockStrategy, JobSpec, Route, Step } from "../../proto/gen/tickwheel/v1/job.js";
 import { SECOND, toDuration } from "../../proto/time.js";
 
 export const DEMO_APP = "demo";
@@ -48,6 +48,24 @@ const sampleJobs = [
   JobSpec.create({ key: "countdown", handler: "countdown", blockStrategy: BlockStrategy.PARALLEL }),
 ];
 
+/** Two branches that part and join, made of the jobs above. */
+function sampleWorkflow(jobIds: Map<string, number | undefined>): JobSpec {
+  const step = (name: string, key: string, parents: string[], param?: string): Step =>
+    Step.create({
+      name,
+      jobId: jobIds.get(key),
+      after: parents.map((parent) => ({ step: parent })),
+      param,
+    });
+  const steps = [
+    step("open", "hello", [], "month end"),
+    step("bill", "invoices", ["open"]),
+    step("wait", "countdown", ["open"]),
+    step("close", "hello", ["bill", "wait"], "new month"),
+  ];
+  return JobSpec.create({ key: "month-end", workflow: { steps }, schedule: { fixedRate: toDuration(30 * SECOND) } });
+}
+
 /** Lets through what an earlier demo in the same folder has made. */
 function unlessExisting(error: unknown): void {
   if (!(error instanceof TickwheelError && error.code === "ALREADY_EXISTS")) throw error;
@@ -65,7 +83,12 @@ export async function prepareApp(client: Client): Promise<string> {
 }
 
 export async function createSampleJobs(client: Client): Promise<void> {
+  const create = (spec: JobSpec): Promise<unknown> =>
+    client.job.createJob({ app: DEMO_APP, spec, start: Boolean(spec.schedule) }).catch(unlessExisting);
+  const jobIds = new Map<string, number | undefined>();
   for (const spec of sampleJobs) {
-    await client.job.createJob({ app: DEMO_APP, spec, start: Boolean(spec.schedule) }).catch(unlessExisting);
+    await create(spec);
+    jobIds.set(spec.key, (await client.job.listJobs({ app: DEMO_APP, key: spec.key })).jobs[0]?.id);
   }
+  await create(sampleWorkflow(jobIds));
 }

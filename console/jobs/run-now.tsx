@@ -40,7 +40,7 @@ function RunNow({ job }: { job: Job }): ReactNode {
         data-autofocus
         {...form.getInputProps("param")}
       />
-      {!job.spec?.workflow && (
+      {!job.spec?.workflow && !job.spec?.mapReduce && (
         <MultiSelect
           label={t("Executors", "执行器")}
           description={

@@ -38,8 +38,12 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
     await admin.find("heading", heading).waitFor();
     return idInAddress();
   }
-  async function runNow() {
+  async function runNow({ offersExecutors = false } = {}) {
     await admin.click("Run now");
+    await admin.see("For this run only.");
+    expect(await admin.page.getByRole("dialog").getByText("Executors", { exact: true }).isVisible()).toBe(
+      offersExecutors,
+    );
     await admin.confirm("Run now");
     await admin.page.waitForURL(/#\/runs\//);
     return idInAddress();
@@ -253,7 +257,7 @@ describe.skipIf(!available("Chromium", onPath("chromium")))("flows in the consol
     await expectSound();
     await save("Save", "Send receipts");
     expect(await specOf(jobs.receipts!)).toMatchObject({ shards: 3, labels: ["gpu", "zone=a"] });
-    await runNow();
+    await runNow({ offersExecutors: true });
     await admin.see("No executor for this job has the label gpu.");
     await expectSound();
     await admin.click("See the executors", "link");
