@@ -103,6 +103,8 @@ export interface DeclaredSchedule {
   manual?: boolean;
   /** An IANA name. Default: the cluster's zone. */
   timeZone?: string;
+  /** The name of a calendar of days off and added working days. */
+  calendar?: string;
   startAt?: Date;
   endAt?: Date;
   /** Default: "round". */

@@ -101,6 +101,21 @@ test("a declared job fires", async () => {
   expect(await ran).toBe("p");
 });
 
+test("a declared job follows its calendar", async () => {
+  const { token } = await client.app.createApp({ name: "resting" });
+  const schedule = { cron: "@daily", timeZone: "UTC", calendar: "days-off", startAt: new Date("2090-01-01T00:00:00Z") };
+  const declare = () =>
+    replica("resting", token)
+      .handle("bill", () => {}, { schedule })
+      .start();
+  await expect(declare()).rejects.toThrow(/"days-off", which does not exist/);
+  await client.calendar.createCalendar({ name: "days-off", spec: { excluded: [{ date: "2090-01-01" }] } });
+  await declare();
+  expect((await client.job.listJobs({ app: "resting" })).jobs).toMatchObject([
+    { nextFireAt: "2090-01-02T00:00:00.000Z" },
+  ]);
+});
+
 test("an execute-only token or a wrong schedule fails the start and stores nothing", async () => {
   const { token } = await client.app.createApp({ name: "strict" });
   const { secret } = await client.app.createAppToken({ app: "strict", token: { scope: "TOKEN_SCOPE_EXECUTE" } });
