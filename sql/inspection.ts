@@ -57,6 +57,11 @@ export function findIdleJobs(store: Store, ids: number[]): Promise<SpecRow[]> {
   return selectMany(ids, (some) => specsWhere(store, `not ${FIRES}`).where("j.id", "in", some).execute());
 }
 
+export async function findExistingJobIds({ db }: Store, ids: number[]): Promise<Set<number>> {
+  const rows = await selectMany(ids, (some) => db.selectFrom("job").select("id").where("id", "in", some).execute());
+  return new Set(rows.map(({ id }) => id));
+}
+
 function specsWhere({ db }: Store, condition: string) {
   return db
     .selectFrom("job as j")

@@ -20,7 +20,7 @@ export async function inspectCluster(sources: Sources): Promise<InspectResponse>
     readDurabilitySettings(database),
     listNeeds(database),
   ]);
-  return { admins: reports, databaseSettings: settings, needs };
+  return { admins: reports, databaseSettings: settings, ...needs };
 }
 
 export function inspectSelf({ ownership, clock, machineClock, tls, whyNotReady }: Sources): AdminReport {

@@ -1,12 +1,17 @@
-import { JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
+import { type BrokenWorkflow, type InspectResponse, JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { JobSpec } from "../../proto/gen/tickwheel/v1/job.js";
 import { scriptLanguageFromJSON } from "../../proto/gen/tickwheel/v1/work.js";
-import { findIdleJobs, listPlainJobNeeds, listSpecialJobs, type SpecRow } from "../../sql/inspection.js";
+import {
+  findExistingJobIds,
+  findIdleJobs,
+  listPlainJobNeeds,
+  listSpecialJobs,
+  type SpecRow,
+} from "../../sql/inspection.js";
 import type { Store } from "../../sql/store.js";
-import { stepJobIds } from "../jobs/children.js";
 
-/** What the jobs that fire by themselves, after a parent or as steps ask of an executor. */
-export async function listNeeds(store: Store): Promise<JobNeed[]> {
+/** What the jobs that fire by themselves, after a parent or as steps ask of an executor, and which have lost a step's job. */
+export async function listNeeds(store: Store): Promise<Pick<InspectResponse, "needs" | "brokenWorkflows">> {
   const needs = new Map<string, JobNeed>();
   const add = (need: JobNeed): void => {
     const key = JSON.stringify([need.app, need.handler, need.script, need.labels]);
@@ -14,10 +19,14 @@ export async function listNeeds(store: Store): Promise<JobNeed[]> {
     needs.set(key, { ...need, jobs: jobs + need.jobs, firstJobId: Math.min(firstJobId, need.firstJobId) });
   };
   const steps = new Set<number>();
+  const uses: { workflow: BrokenWorkflow; jobId: number }[] = [];
   const addJob = ({ id, app, spec: stored }: SpecRow): void => {
     const spec = readable(stored);
     const { handler, script, labels } = spec;
-    for (const jobId of stepJobIds(spec)) steps.add(jobId);
+    for (const { name, jobId } of spec.workflow?.steps ?? []) {
+      steps.add(jobId);
+      uses.push({ workflow: { app, jobId: id, step: name }, jobId });
+    }
     if (handler || script)
       add(JobNeed.create({ app, handler, script: script?.language, labels, jobs: 1, firstJobId: id }));
   };
@@ -31,7 +40,14 @@ export async function listNeeds(store: Store): Promise<JobNeed[]> {
     read = steps.size;
     for (const row of await findIdleJobs(store, unread)) addJob(row);
   }
-  return [...needs.values()].sort((one, other) => one.firstJobId - other.firstJobId);
+  const existing = await findExistingJobIds(store, [...steps]);
+  const broken = new Map<number, BrokenWorkflow>();
+  for (const { workflow, jobId } of uses)
+    if (!existing.has(jobId) && !broken.has(workflow.jobId)) broken.set(workflow.jobId, workflow);
+  return {
+    needs: [...needs.values()].sort((one, other) => one.firstJobId - other.firstJobId),
+    brokenWorkflows: [...broken.values()],
+  };
 }
 
 /** A definition that cannot be read sets its job aside, and must not keep the doctor from the others. */

@@ -16,14 +16,15 @@ export function define(command: Command): void {
     .description("Find what usually goes wrong, and say how to fix it. It exits with 1 if it finds a problem.")
     .option("--strict", "exit with 1 for a warning too");
   remote<{ strict?: boolean }>(command, async ({ client, options, json }) => {
-    const { admins, databaseSettings, needs } = await client.cluster.inspect({});
+    const inspection = await client.cluster.inspect({});
+    const { admins, databaseSettings } = inspection;
     const { check: ofExecutors, executors } = await checkExecutors(client);
     const checks = [
       checkDatabase(databaseSettings),
       checkAdmins(admins),
       checkClocks(admins),
       checkCertificates(admins, Date.now()),
-      checkHandlers(needs, executors),
+      checkHandlers(inspection, executors),
       ofExecutors,
     ];
     const findings = checks.flatMap((check) => check.findings);

@@ -1,19 +1,24 @@
 import { groupBy } from "../../admin/base/group-by.js";
 import { speaksLanguage } from "../../admin/executors/live-executor.js";
-import type { JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
+import type { InspectResponse, JobNeed } from "../../proto/gen/tickwheel/v1/cluster.js";
 import { type Executor, ExecutorKind, ExecutorState } from "../../proto/gen/tickwheel/v1/executor.js";
 import { ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
 import { counted, enumWord } from "../values.js";
 import { type Check, type Finding, someOf } from "./finding.js";
+import { stepJobDeleted } from "./workflows.js";
 
 /** An app that is missing from `executors` could not be asked, which is another check's finding. */
-export function checkHandlers(needs: JobNeed[], executors: Map<string, Executor[]>): Check {
+export function checkHandlers({ needs, brokenWorkflows }: InspectResponse, executors: Map<string, Executor[]>): Check {
   const findings = [...groupBy(needs, ({ app }) => app)].flatMap(([app, ofApp]) => {
     const working = executors.get(app)?.filter(({ state }) => state !== ExecutorState.DRAINING);
     return working ? findingsOf(app, ofApp, working) : [];
   });
   const unknown = [...executors.values()].flat().some(isHttp) ? "; HTTP executors do not tell their handlers" : "";
-  return { name: "handlers", looked: `${jobsIn(needs)} that can fire${unknown}`, findings };
+  return {
+    name: "handlers",
+    looked: `${jobsIn(needs)} that can fire${unknown}`,
+    findings: [...findings, ...brokenWorkflows.map(stepJobDeleted)],
+  };
 }
 
 export function isHttp({ kind }: Executor): boolean {

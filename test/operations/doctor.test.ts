@@ -65,7 +65,11 @@ test.for(DATABASE_KINDS)("finds the jobs that no executor can run, on %s", async
   await create({ script: { language: ScriptLanguage.PYTHON, source: "pass" } });
   const workflowOf = (...ids: number[]) => ({ workflow: { steps: ids.map((jobId) => ({ name: `${jobId}`, jobId })) } });
   const step = await create({ handler: "echo", labels: ["zone=a", "gpu"] }, false);
-  await create(workflowOf(placed, await create(workflowOf(step, child), false)));
+  const deleted = await create({ handler: "echo" }, false);
+  const nested = await create(workflowOf(step, child, deleted), false);
+  await create(workflowOf(placed, nested));
+  await create(workflowOf(deleted), false);
+  await client.job.deleteJob({ id: deleted });
   await client.app.createApp({ name: "deserted" });
   await create({ handler: "echo" }, true, "deserted");
   const { code, checks } = await doctor(env);
@@ -83,6 +87,7 @@ test.for(DATABASE_KINDS)("finds the jobs that no executor can run, on %s", async
       fix: expect.stringContaining('have "zone=a"'),
     },
     { reason: "NO_EXECUTOR", subject: "deserted" },
+    { reason: "STEP_JOB_DELETED", message: expect.stringContaining(`"${deleted}" of job ${nested} `) },
   ]);
 
   await client.executor.drainExecutor({ app: "billing", executor: "worker" });

@@ -64,6 +64,15 @@ export interface InspectResponse {
   databaseSettings: DatabaseSetting[];
   /** What the started jobs, the jobs that have a parent, and the steps of those ask of their apps' executors. */
   needs: JobNeed[];
+  /** Those of these jobs that have a step whose job has been deleted. */
+  brokenWorkflows: BrokenWorkflow[];
+}
+
+export interface BrokenWorkflow {
+  app: string;
+  jobId: number;
+  /** The name of the first such step. */
+  step: string;
 }
 
 export interface AdminReport {
@@ -513,7 +522,7 @@ export const InspectRequest: MessageFns<InspectRequest> = {
 };
 
 function createBaseInspectResponse(): InspectResponse {
-  return { admins: [], databaseSettings: [], needs: [] };
+  return { admins: [], databaseSettings: [], needs: [], brokenWorkflows: [] };
 }
 
 export const InspectResponse: MessageFns<InspectResponse> = {
@@ -526,6 +535,9 @@ export const InspectResponse: MessageFns<InspectResponse> = {
     }
     for (const v of message.needs) {
       JobNeed.encode(v!, writer.uint32(26).fork()).join();
+    }
+    for (const v of message.brokenWorkflows) {
+      BrokenWorkflow.encode(v!, writer.uint32(34).fork()).join();
     }
     return writer;
   },
@@ -567,6 +579,14 @@ export const InspectResponse: MessageFns<InspectResponse> = {
             message.needs.push(JobNeed.decode(reader, reader.uint32()));
             continue;
           }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.brokenWorkflows.push(BrokenWorkflow.decode(reader, reader.uint32()));
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -587,6 +607,86 @@ export const InspectResponse: MessageFns<InspectResponse> = {
     message.admins = object.admins?.map((e) => AdminReport.fromPartial(e)) || [];
     message.databaseSettings = object.databaseSettings?.map((e) => DatabaseSetting.fromPartial(e)) || [];
     message.needs = object.needs?.map((e) => JobNeed.fromPartial(e)) || [];
+    message.brokenWorkflows = object.brokenWorkflows?.map((e) => BrokenWorkflow.fromPartial(e)) || [];
+    return message;
+  },
+};
+
+function createBaseBrokenWorkflow(): BrokenWorkflow {
+  return { app: "", jobId: 0, step: "" };
+}
+
+export const BrokenWorkflow: MessageFns<BrokenWorkflow> = {
+  encode(message: BrokenWorkflow, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.app !== "") {
+      writer.uint32(10).string(message.app);
+    }
+    if (message.jobId !== 0) {
+      writer.uint32(16).int64(message.jobId);
+    }
+    if (message.step !== "") {
+      writer.uint32(26).string(message.step);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): BrokenWorkflow {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseBrokenWorkflow();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.app = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 16) {
+              break;
+            }
+
+            message.jobId = longToNumber(reader.int64());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.step = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<BrokenWorkflow>): BrokenWorkflow {
+    return BrokenWorkflow.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<BrokenWorkflow>): BrokenWorkflow {
+    const message = createBaseBrokenWorkflow();
+    message.app = object.app ?? "";
+    message.jobId = object.jobId ?? 0;
+    message.step = object.step ?? "";
     return message;
   },
 };
