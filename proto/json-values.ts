@@ -22,7 +22,8 @@ export function findBadValue(type: DescMessage, json: unknown, path = ""): BadVa
     for (const value of field.fieldKind === "list" ? [given].flat() : [given]) {
       const expected = unmetForm(field, value);
       if (expected) {
-        const shown = field.scalar === ScalarType.STRING ? "" : JSON.stringify(value).slice(0, 100);
+        const shown =
+          field.scalar === ScalarType.STRING || isOwnMessage(field) ? "" : JSON.stringify(value).slice(0, 100);
         return { field: path + field.name, value: shown, expected };
       }
       const within = field.message && findBadValue(field.message, value, `${path}${field.name}.`);
@@ -47,6 +48,10 @@ function unmetForm(field: DescField, value: unknown): string | false {
   }
   if (field.scalar === ScalarType.STRING) return typeof value !== "string" && "a string";
   if (field.scalar === ScalarType.INT64) return !Number.isSafeInteger(Number(value)) && "a whole number below 2^53";
+  if (isOwnMessage(field)) {
+    const isObject = typeof value === "object" && !Array.isArray(value);
+    return !isObject && `an object with ${field.message?.fields.map(({ jsonName }) => jsonName).join(", ")}`;
+  }
   switch (field.message?.typeName) {
     case "google.protobuf.Duration":
       return !/^-?\d{1,11}(\.\d{1,9})?s$/.test(text) && 'a duration in seconds, such as "90s"';
@@ -58,4 +63,9 @@ function unmetForm(field: DescField, value: unknown): string | false {
     default:
       return false;
   }
+}
+
+/** Unlike the well-known ones, which JSON writes as strings. */
+function isOwnMessage({ message }: DescField): boolean {
+  return Boolean(message?.typeName.startsWith("tickwheel."));
 }

@@ -199,6 +199,8 @@ describe.for(DATABASE_KINDS)("%s", (kind) => {
       await expect(open(scratch.url!.replace(/\w+@/, "nobody:wrong@"))).rejects.toMatchObject({
         reason: "DATABASE_LOGIN_REFUSED",
       });
+      for (const password of ["p#1", "p/1", "p?1", "p@ss#1"])
+        await expect(open(`postgres://user:${password}@127.0.0.1:1/b`)).rejects.toThrow(/in its password.*%23/);
       await expect(open("oracle://a/b")).rejects.toMatchObject({ reason: "DATABASE_URL_INVALID" });
     });
   });

@@ -53,6 +53,7 @@ test("a workflow from flags fails, is shown, and is resumed without repeating a 
   expect(failed).toMatch(/^ {2}Step load: failed \(run \d+\) - .*exit code 1/m);
   const id = runIn(failed);
   expect(await cli(`run show ${id}`)).toMatch(/^Progress: +3 of 3 steps ended: 2 succeeded, 1 failed$/m);
+  expect(await cli("job logs billing/nightly")).toContain(`"tickwheel flow wait ${id} --follow"`);
   writeFileSync(join(cwd, "repaired"), "");
   expect(await cli(`flow resume ${id} --follow`)).toMatch(/\{"extract": ?\{"rows": ?3\}\}/);
   expect(lines("extracted")).toEqual(["once"]);

@@ -117,6 +117,7 @@ test.each([
   [{ database: "mysql://root@127.0.0.1/x" }, /secret/],
   [{ temporary: true, httpPort: Number.NaN }, /httpPort/],
   [{ temporary: true, retentionMs: 30 }, /retentionMs/],
+  [{ temporary: true, timezone: "Asia/Shanghai" }, /no option timezone: .*timeZone/],
   [{ temporary: true, timeZone: "Mars" }, /Mars/],
 ])("%j is refused", async (options, message) => {
   await expect(start(options)).rejects.toThrow(message);

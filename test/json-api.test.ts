@@ -83,6 +83,10 @@ describe("the JSON API", () => {
     ['{"spec": {"timeout": "5m"}}', '"5m"'],
     ['{"spec": {"childJobIds": ["9007199254740993"]}}', "spec.child_job_ids must be a whole number"],
     ['{"spec": {"timeout": "1s500ms"}}', "spec.timeout must be a duration in seconds"],
+    [
+      '{"spec": {"workflow": {"steps": [{"after": ["a"]}]}}}',
+      "spec.workflow.steps.after must be an object with step, on",
+    ],
     ['{"spec": {"route": 77}}', "spec.route must be one of ROUTE_FIRST"],
     ['{"spec": {"schedule": {"cron": "@daily", "fixedRate": "5s"}}}', "oneof"],
     ['{"spec": {"schedule": {"onceAt": "2031-02-30T00:00:00Z"}}}', "RFC 3339"],

@@ -10,7 +10,7 @@ export const flowErrors = defineErrors({
   ],
   MAP_REDUCE_CONFLICT: [
     "INVALID_ARGUMENT",
-    (p: Field) => `A map-reduce job spreads its items itself: take this ${p.field} out.`,
+    (p: Field) => `A map-reduce job spreads its items itself: take its ${p.field} out.`,
   ],
   FLOW_TAKES_NO_EXECUTORS: [
     "INVALID_ARGUMENT",
@@ -65,7 +65,8 @@ export const flowErrors = defineErrors({
   ],
   RESUME_INSTEAD: [
     "FAILED_PRECONDITION",
-    (p: Id & { flow: number }) => `Run ${p.id} cannot be repeated by itself: resume run ${p.flow}.`,
+    (p: Id & { flow: number }) =>
+      `Run ${p.id} cannot be repeated by itself: resume run ${p.flow} for what did not succeed, or start a new firing or backfill.`,
   ],
   RUN_NOT_IN_STAGE: [
     "FAILED_PRECONDITION",

@@ -14,11 +14,36 @@ export const embeddedErrors = defineErrors({
     "INVALID_ARGUMENT",
     (p: { field: string; expected: string }) => `The option ${p.field} must be ${p.expected}.`,
   ],
+  EMBEDDED_OPTION_UNKNOWN: [
+    "INVALID_ARGUMENT",
+    (p: { field: string; known: string }) => `There is no option ${p.field}: use ${p.known}.`,
+  ],
   EMBEDDED_STOPPED: ["UNAVAILABLE", () => "This admin has been stopped: start another."],
 });
 
+const KNOWN: Record<keyof TickwheelOptions, true> = {
+  data: true,
+  database: true,
+  temporary: true,
+  secret: true,
+  otherSecret: true,
+  adminPassword: true,
+  host: true,
+  httpPort: true,
+  grpcPort: true,
+  advertise: true,
+  tls: true,
+  timeZone: true,
+  retentionMs: true,
+  logger: true,
+  openTelemetry: true,
+};
+
 /** Checks the options and fills in the defaults. */
 export function settingsOf(options: TickwheelOptions): ServerSettings {
+  // A misspelt timeZone, retentionMs or tls would otherwise leave its default in force, unseen.
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(KNOWN, name));
+  if (unknown) throw embeddedErrors.EMBEDDED_OPTION_UNKNOWN({ field: unknown, known: Object.keys(KNOWN).join(", ") });
   const { data, database, temporary, secret, tls } = options;
   // Neither a guessed folder nor a temporary one may hold jobs that were meant to be kept.
   if (temporary ? data : !data && !database) throw embeddedErrors.EMBEDDED_STORAGE_UNCLEAR();

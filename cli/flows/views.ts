@@ -77,7 +77,7 @@ export function taskTable(tasks: Task[]): string {
       ...what,
       MESSAGE: firstLine,
     },
-    "No such items or times.",
+    'No such items or times. A workflow has steps, which "tickwheel flow show" lists.',
   );
 }
 

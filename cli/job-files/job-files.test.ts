@@ -83,6 +83,8 @@ test.each([
   [oneJob("Key: b"), /^jobs.yaml:3:5: jobs\[0\].Key: This field is given twice/],
   [oneJob("timeout: 30"), /^jobs.yaml:3:14: jobs\[0\].timeout: Give a duration with its unit/],
   [oneJob("mapReduce:"), /^jobs.yaml:3:5: jobs\[0\].mapReduce: .*"\{\}"/],
+  [oneJob("mapReduce: true"), /^jobs.yaml:3:5: jobs\[0\].mapReduce: Write "\{\}"/],
+  ["calendars:\n  - name: a", /^jobs.yaml:1:1: calendars: .*"tickwheel calendar apply"/],
   [oneJob("steps: a, b"), /jobs\[0\].steps: Write a list/],
   [oneJob("steps:\n- b after"), /^jobs.yaml:4:7: jobs\[0\].steps\[0\]: Write a step as/],
   [oneJob("steps:\n- c after a b"), /^jobs.yaml:4:7: .*commas between parents/],

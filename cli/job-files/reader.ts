@@ -30,6 +30,8 @@ export class Reader {
       const field = known.get(bareName);
       const fail = (problem: string): Error => this.source.error(key, [...path, name], problem);
       if (!field) throw fail(unknownField(bareName, shape));
+      if (field.name === "mapReduce" && isScalar(value))
+        throw fail('Write "{}" for the defaults, or take the line out for a job that is no map-reduce.');
       if (value) values[field.name] = this.value(value, field.shape, [...path, name], isScalar(zone) ? `${zone}` : "");
       else if (field.source.oneof) throw fail("This has no value: give one, or take the line out.");
       else if (field.name === "mapReduce") throw fail('This has no value: write "{}" for the defaults.');
@@ -95,5 +97,7 @@ function unknownField(bareName: string, shape: Fields): string {
   if (holder) return `This field belongs under "${holder.name}:", indented further.`;
   if (bareName === "app" && shape.kind === "step") return 'Write the job of another app as "job: app/key".';
   if (bareName === "app" && shape !== FILE) return 'A file holds the jobs of one app: say "app:" once, at the top.';
+  if (bareName === "calendars" && shape === FILE)
+    return 'Calendars have a file of their own, for "tickwheel calendar apply".';
   return `There is no such field: use one of ${fields.map(({ name }) => name).join(", ")}.`;
 }

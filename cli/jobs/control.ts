@@ -4,7 +4,7 @@ import { usageError } from "../errors.js";
 import { examples, REQUEST_ID_HELP } from "../help.js";
 import { readPages } from "../pages.js";
 import { remote } from "../remote.js";
-import { addLogOptions, type LogOptions, printLog } from "../runs/log.js";
+import { addLogOptions, type LogOptions, printLogOf } from "../runs/log.js";
 import { runNews } from "../runs/views.js";
 import { addWaitOptions, reportFiring, type WaitOptions } from "../runs/wait.js";
 import { listOf } from "../values.js";
@@ -75,6 +75,6 @@ export function defineLogs(command: Command): void {
     const candidates = runs.filter(({ state, startedAt }) => state !== CANCELLED || startedAt);
     const run = candidates.find(({ state }) => state === RUNNING) ?? candidates[0];
     if (!run) throw jobErrors.JOB_NEVER_RAN({ id: jobId });
-    await printLog(context, run.id, context.options);
+    await printLogOf(context, run, context.options);
   });
 }

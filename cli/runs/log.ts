@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Command } from "commander";
-import type { ReadLogResponse } from "../../proto/gen/tickwheel/v1/run.js";
+import type { ReadLogResponse, Run } from "../../proto/gen/tickwheel/v1/run.js";
 import { CUT_MARK, MAX_RESULT_BYTES } from "../../proto/text.js";
 import { printableText } from "../printable.js";
 import type { Remote } from "../remote.js";
@@ -15,6 +15,15 @@ export function addLogOptions(command: Command): Command {
   return command
     .option("-f, --follow", "go on until the run has ended")
     .option("--raw", "leave control characters, such as colours, as they are");
+}
+
+/** For a run that a person has asked for, which may be one that no executor ever gets. */
+export async function printLogOf(context: Remote, run: Run, options: LogOptions): Promise<void> {
+  if (run.coordinates && !context.json)
+    console.error(
+      `Run ${run.id} only coordinates other runs, which have the logs: "tickwheel flow wait ${run.id} --follow".`,
+    );
+  await printLog(context, run.id, options);
 }
 
 export async function printLog(

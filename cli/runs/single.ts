@@ -4,7 +4,7 @@ import { progressText, stepTable } from "../flows/views.js";
 import { REQUEST_ID_HELP } from "../help.js";
 import { remote } from "../remote.js";
 import { parseId } from "../values.js";
-import { addLogOptions, type LogOptions, printLog } from "./log.js";
+import { addLogOptions, type LogOptions, printLogOf } from "./log.js";
 import { runDetails, runNews } from "./views.js";
 import { addWaitOptions, awaitFiring, reportFiring, type WaitOptions } from "./wait.js";
 
@@ -29,8 +29,8 @@ export function defineShow(command: Command): void {
 
 export function defineLogs(command: Command): void {
   remote<LogOptions, [number]>(addLogOptions(onRun(command, "Print a run's log.")), async (context, id) => {
-    await context.client.run.getRun({ id });
-    await printLog(context, id, context.options);
+    const { run } = await context.client.run.getRun({ id });
+    await printLogOf(context, run as Run, context.options);
   });
 }
 

@@ -112,7 +112,7 @@ export const ERRORS_ZH: Record<string, string> = {
   PURGE_NEEDS_APP: "只有管理员可以清理所有应用的运行记录：请选择你可操作的应用或任务。",
   RANGE_NOT_PAST: "{field}必须是过去的时间，且早于范围的结束时间。",
   REQUEST_MALFORMED: "请求格式不正确：{cause}。",
-  RESUME_INSTEAD: "运行 {id} 不能单独重跑：请继续执行运行 {flow}。",
+  RESUME_INSTEAD: "运行 {id} 不能单独重跑：请继续执行运行 {flow} 以完成未成功的部分，或重新触发、重新补跑。",
   RIGHTS_CHANGED: "你的权限已变更：请重新打开此页面。",
   ROLE_REPEATED: "应用“{app}”设置了多个角色：请只保留一个。",
   ROUTE_NOT_FOUND: "{verb} {path} 不存在：请检查地址。",

@@ -28,6 +28,9 @@ export function parseServerUrl(text: string, kinds: ServerKind[] = ["mysql", "po
     const forms = (kind ? [kind] : kinds).map((each) => `${each}://user:password@host:${KINDS[each].port}/name`);
     return new DatabaseRefused("DATABASE_URL_INVALID", `The database URL ${cause}: write it as ${forms.join(" or ")}.`);
   };
+  // Such a character ends the address early, and what is left of it makes no sense.
+  if (!url?.pathname && /:\/\/[^/?#]*[/?#][^@]*@/.test(text))
+    throw refuse("has /, ? or # in its password, where they must be %2F, %3F and %23");
   if (!url) throw refuse("is not a URL");
   if (!kind) throw refuse(`does not start with ${kinds.map((each) => `${each}://`).join(" or ")}`);
   if (url.pathname.length < 2) throw refuse("names no database");
