@@ -44,6 +44,12 @@ test("the words say whether added days count", () => {
   );
 });
 
+test("the words do not say that a day is dropped where it moves", () => {
+  expect(preview({ cron: "0 0 9 1W * ?" }, 1).description).toMatch(/month, going by the working days of calendar cn/);
+  expect(preview({ cron: "0 0 9 LW * ?" }, 1, "zh").description).toContain("工作日以日历 cn 为准");
+  expect(preview({ cron: "0 0 9 L * ?" }, 1).description).toContain("except on the days off");
+});
+
 test("a cron goes on after more years off than it could otherwise wait", () => {
   const excluded = Array.from({ length: 100 }, (_, index) => dayOf(`${2030 + index}-01-01`));
   const timetable = timetableOf(

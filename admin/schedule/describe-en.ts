@@ -26,6 +26,7 @@ export const english: Wording = {
   bounded: (text, start, end) => `${text},${start ? ` from ${start}` : ""}${end ? ` until ${end}` : ""}`,
   calendar: (text, name, worksAdded) =>
     `${text}, except on the days off of calendar ${name}${worksAdded ? ", and also on its added working days" : ""}`,
+  movedByCalendar: (text, name) => `${text}, going by the working days of calendar ${name}`,
   zoned: (text, zone) => `${text} (${zone})`,
 
   clockTimes: (times) => `at ${list(times)}`,

@@ -19,6 +19,7 @@ export const chinese: Wording = {
   interval: (parts) => parts.map(({ unit, count }) => `${count} ${LENGTHS[unit]}`).join(" "),
   bounded: (text, start, end) => `${text}${start ? `，自 ${start} 起` : ""}${end ? `，至 ${end} 止` : ""}`,
   calendar: (text, name, worksAdded) => `${text}，日历 ${name} 的休息日除外${worksAdded ? "，补班日照常执行" : ""}`,
+  movedByCalendar: (text, name) => `${text}，工作日以日历 ${name} 为准`,
   zoned: (text, zone) => `${text}（${zone}）`,
 
   clockTimes: (times) => times.join("、"),

@@ -22,6 +22,8 @@ export interface Wording {
   bounded(text: string, start: string | undefined, end: string | undefined): string;
   /** `worksAdded` if added dates are among its own. */
   calendar(text: string, name: string, worksAdded: boolean): string;
+  /** For a schedule that moves to a working day, and so is never dropped. */
+  movedByCalendar(text: string, name: string): string;
   zoned(text: string, zone: string): string;
 
   clockTimes(times: string[]): string;
@@ -54,13 +56,17 @@ export function describeSchedule(schedule: Schedule, words: Wording): string {
   else return words.manual;
   const [start, end] = [startAt, endAt].map((time) => time && localTime(Date.parse(time), timeZone));
   if (start || end) text = words.bounded(text, start, end);
-  if (calendar) text = words.calendar(text, calendar, gainsAddedDates(cron));
+  if (calendar) text = withCalendar(text, calendar, cron ? parseCron(cron).days : undefined, words);
   return cron || onceAt || calendar || start || end ? words.zoned(text, timeZone) : text;
 }
 
-function gainsAddedDates(cron: string | undefined): boolean {
-  const days = cron ? parseCron(cron).days : undefined;
-  return days?.isWorkingWeek === true && days.weekdays.length < 7;
+function withCalendar(text: string, name: string, days: Days | undefined, words: Wording): string {
+  if (days && onlyMoves(days)) return words.movedByCalendar(text, name);
+  return words.calendar(text, name, days?.isWorkingWeek === true && days.weekdays.length < 7);
+}
+
+function onlyMoves({ days, movingDays, weekdays, nthWeekdays }: Days): boolean {
+  return days.length + weekdays.length + nthWeekdays.length === 0 && movingDays.every((day) => day.nearestWorkday);
 }
 
 /** As in "2027-03-14 09:30:00". */
