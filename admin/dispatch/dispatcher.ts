@@ -156,8 +156,8 @@ export class Dispatcher {
   #giveUp(run: LiveRun): void {
     const { app, need, maxLatenessMs } = run.job;
     const what = need.script ? "takes scripts of this kind" : `has the handler "${need.handler}"`;
-    const labels = need.labels.length ? ` with the labels ${need.labels.join(", ")}` : "";
-    run.message = `For ${maxLatenessMs / 1000} s no executor of ${app.known.name}${labels} that ${what} was connected and had room.`;
+    const labels = need.labels.length ? ` It needs the labels ${need.labels.join(", ")}.` : "";
+    run.message = `For ${maxLatenessMs / 1000} s no executor of ${app.known.name} that ${what} was connected and had room.${labels}`;
     if (run.choice?.lastFailure) run.message += ` ${run.choice.name}: ${storable(run.choice.lastFailure, "start")}`;
     this.term.outcomes.end(run, RunState.FAILED, RunReason.NO_EXECUTOR);
   }

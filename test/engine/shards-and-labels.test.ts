@@ -94,7 +94,7 @@ test("runs that were routed ahead follow an edit of the labels, and a failure na
   await local.client.job.updateJob({ id: job.id, spec: { labels: ["zone=b"] }, updateMask: ["labels"] });
   await local.advance(4);
   expect(executor.started).toEqual([]);
-  expect((await local.runs(job))[0]?.message).toContain("with the labels zone=b");
+  expect((await local.runs(job))[0]?.message).toContain("It needs the labels zone=b.");
 });
 
 test("a label means the same in any letter case and spacing, and a list in one label is refused", () => {
