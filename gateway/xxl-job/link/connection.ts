@@ -45,9 +45,10 @@ export class Connection {
   ) {}
 
   /** Rejects with NoReply. */
-  async post({ path, headers, body }: Post): Promise<HttpReply> {
-    this.#client ??= await this.#newClient();
+  post(request: Post): Promise<HttpReply> {
     const client = this.#client;
+    if (!client) return this.#connect().then(() => this.post(request));
+    const { path, headers, body } = request;
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let [status, size, sent] = [0, 0, false];
@@ -93,10 +94,10 @@ export class Connection {
     this.#client = undefined;
   }
 
-  async #newClient(): Promise<Client> {
+  async #connect(): Promise<void> {
     // Loaded late, so that a cluster without HTTP executors does not pay for it.
     const { Client, buildConnector } = await import("undici");
-    return new Client(this.origin, {
+    this.#client = new Client(this.origin, {
       pipelining: 1,
       headersTimeout: 0,
       bodyTimeout: 0,

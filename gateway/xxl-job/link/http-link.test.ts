@@ -15,7 +15,8 @@ import { Inbox } from "../../../test/support/alarm-receivers.js";
 import { ManualClock } from "../../../test/support/manual-clock.js";
 import { available, onPath } from "../../../test/support/outside.js";
 import { type Answer, mockExecutor } from "../../../test/xxl-job/mock-executor.js";
-import { httpLinks, ROOM } from "./http-link.js";
+import { httpLinks } from "./http-link.js";
+import { LEAST_ROOM } from "./window.js";
 
 const OK = { code: 200 };
 
@@ -113,7 +114,7 @@ test.each([
   const { deliver, paths, link } = await setUp(replying(status, body));
   expect(await deliver()).toMatchObject(receipt);
   expect(paths()).toEqual(["/run"]);
-  expect(link.room).toBe(ROOM);
+  expect(link.room).toBe(LEAST_ROOM);
 });
 
 describe("dialects", () => {
@@ -173,18 +174,18 @@ test("an address where nothing listens leaves a run unsent", async () => {
 test("a hung executor gives back what was not sent, delays no other, and gets runs again once it answers", async () => {
   let hung = true;
   const { link, clock, inbox, receipts } = await setUp(() => (hung ? undefined : OK));
-  link.send(Array.from({ length: ROOM }, (_, index) => delivery(index + 1)));
+  link.send(Array.from({ length: LEAST_ROOM }, (_, index) => delivery(index + 1)));
   expect(link.room).toBe(0);
   await inbox.at(31);
   expect(await (await setUp()).deliver()).toMatchObject({ kind: "accepted" });
   await clock.advance(3000);
-  await receipts.at(ROOM - 1);
+  await receipts.at(LEAST_ROOM - 1);
   const inDoubt = receipts.items.filter(({ kind }) => kind !== "unsent").map(({ runId }) => runId);
   expect(new Set(inDoubt)).toEqual(new Set(inbox.items.map(({ body }) => body.logId)));
   expect([inDoubt.length, link.room]).toEqual([32, 0]);
   hung = false;
   await clock.advance(1000);
-  await vi.waitFor(() => expect(link.room).toBe(ROOM), 10_000);
+  await vi.waitFor(() => expect(link.room).toBe(LEAST_ROOM), 10_000);
 });
 
 test("a job's runs and its kill go one at a time, in order", async () => {

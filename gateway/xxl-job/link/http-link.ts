@@ -10,9 +10,8 @@ import { CALL_TIMEOUT_MS, Connection, type HttpReply, NoReply } from "./connecti
 import { ExecutorClient } from "./executor-client.js";
 import { logPageOf } from "./log-page.js";
 import { describe, type Envelope, envelopeOf, lacksPath, refusesCredentials } from "./replies.js";
+import { Window } from "./window.js";
 
-/** Runs that are marked as sent and have no receipt yet. A crash leaves these in doubt, so there are few. */
-export const ROOM = 1024;
 const CONNECTIONS_FOR_RUNS = 32;
 const CONNECTIONS_FOR_QUESTIONS = 8;
 const RETRY_MS = SECOND;
@@ -26,6 +25,7 @@ class HttpLink implements Link {
   readonly #executor: ExecutorClient;
   readonly #runs: CallQueue;
   readonly #questions: CallQueue;
+  readonly #window: Window;
   #unreported = 0;
   /** Set while it does not answer. It then gets beats and no runs, each of which would be left in doubt. */
   #cancelBeat?: () => void;
@@ -38,6 +38,7 @@ class HttpLink implements Link {
     tls: TlsFiles,
   ) {
     const { clock } = surroundings;
+    this.#window = new Window(clock);
     this.#executor = new ExecutorClient(target);
     const connect = (): Connection => new Connection(this.#executor.origin, clock, tls);
     this.#runs = new CallQueue(CONNECTIONS_FOR_RUNS, clock, connect);
@@ -45,7 +46,7 @@ class HttpLink implements Link {
   }
 
   get room(): number {
-    return this.#closed || this.silent ? 0 : Math.max(0, ROOM - this.#unreported);
+    return this.#closed || this.silent ? 0 : Math.max(0, this.#window.size - this.#unreported);
   }
 
   get silent(): boolean {
@@ -110,6 +111,7 @@ class HttpLink implements Link {
 
   #report({ runId }: Delivery, receipt: Receipt): void {
     this.#unreported--;
+    if (receipt.kind === "accepted") this.#window.accepted();
     const { token } = this.target;
     // The cause is stored with the run, and an executor may have quoted the request.
     if (receipt.kind !== "accepted" && token) receipt.cause = receipt.cause.replaceAll(token, "***");
