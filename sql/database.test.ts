@@ -21,6 +21,10 @@ const detail = (run_id: number, message: string, param: string | null = null) =>
   late_state: 0,
   late_message: "",
   trace: null,
+  task: null,
+  given: null,
+  output: null,
+  flow_kind: null,
 });
 
 describe.for(DATABASE_KINDS)("%s", (kind) => {

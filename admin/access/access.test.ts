@@ -151,6 +151,7 @@ for (const kind of DATABASE_KINDS) {
           managed_by: 0,
           version: 0,
           fired_through: 0,
+          calendar_version: 0,
           created_at: 0,
           updated_at: 0,
         };

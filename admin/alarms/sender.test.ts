@@ -66,7 +66,15 @@ async function cluster(kind: DatabaseKind, stepMs = 100) {
       api.createAlarmChannel({ name, spec: { kind: "webhook", ...spec } }, call),
     job: (id: number, spec: object) => {
       const blanks = { job_key: null, handler: "", author: "", search: "", problem: "", next_fire_at: null };
-      const zeros = { script_version: 0, managed_by: 0, state: 0, paced: 0, fired_through: 0, failing: 0 };
+      const zeros = {
+        script_version: 0,
+        managed_by: 0,
+        state: 0,
+        paced: 0,
+        fired_through: 0,
+        failing: 0,
+        calendar_version: 0,
+      };
       const job = { id, app_id: 1, name: `job-${id}`, spec: JSON.stringify(spec) };
       return insertMany(database, "job", [{ ...job, ...blanks, ...zeros, ...stamps }]);
     },

@@ -48,7 +48,7 @@ test.for(DATABASE_KINDS)("outcomes, missed times and lateness are what %s holds"
 
   const metric = await scrape(local);
   const { db } = local.database;
-  const runs = await db.selectFrom("run").selectAll().execute();
+  const runs = await db.selectFrom("run").selectAll().orderBy("id").execute();
   for (const outcome of OUTCOMES) {
     const state = runStateToNumber(RunState[outcome.toUpperCase() as "LOST"]);
     const stored = runs.filter((run) => run.state === state).length;
