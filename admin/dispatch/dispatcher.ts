@@ -82,7 +82,7 @@ export class Dispatcher {
     for (const runs of [app.waiting.all(), ...app.executors.map(({ outbox }) => outbox)]) {
       for (const run of runs) {
         run.deadline ??= now + run.job.maxLatenessMs;
-        if (now >= run.deadline) overdue.push(run);
+        if (now >= run.deadline && !this.#waitsOn(run, now)) overdue.push(run);
       }
     }
     for (const run of overdue) this.#giveUp(run);
@@ -145,12 +145,21 @@ export class Dispatcher {
     // A run that was behind one that found no executor has been waiting for an executor all along.
     const since = run.wasBlocked ? Math.max(job.starvedSince, run.retryAt || run.dueAt) : now;
     run.deadline ??= since + job.maxLatenessMs;
-    if (now >= run.deadline) {
+    if (now >= run.deadline && !this.#waitsOn(run, now)) {
       this.#giveUp(run);
       return;
     }
     job.app.waiting.add(run, waitingKey(run));
     this.showWaiting(run, RunReason.NO_EXECUTOR);
+  }
+
+  /** Gives a fixed shard more time while it is its own firing that fills the executors. */
+  #waitsOn(run: LiveRun, now: number): boolean {
+    const { job, firing } = run;
+    if (!job.spec.shards || run.phase !== Phase.routing) return false;
+    if (!job.runs.some((other) => other.firing === firing && other.phase >= Phase.queued)) return false;
+    run.deadline = now + job.maxLatenessMs;
+    return true;
   }
 
   #giveUp(run: LiveRun): void {

@@ -1,7 +1,7 @@
 import { HTTP_DETAILS } from "../../admin/executors/registry.js";
-import { emptyDetail } from "../../admin/runs/run-rows.js";
 import { storable } from "../../admin/runs/results.js";
 import { RunCounts } from "../../admin/runs/run-counts.js";
+import { emptyDetail } from "../../admin/runs/run-rows.js";
 import { runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";
 import { insertMany } from "../../sql/batch.js";
 import { minuteOf, SUCCEEDED } from "../../sql/history/query.js";

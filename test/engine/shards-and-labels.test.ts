@@ -61,6 +61,21 @@ test("fixed shards do not wait for an executor that is away or full, and the nex
   expect(narrow.started.map(({ shardIndex }) => shardIndex)).toEqual([0, 1, 2, 0, 1]);
 });
 
+test("shards that wait behind their own firing do not fail for want of an executor, until none is left", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a", { ...SLOW, capacity: 1 });
+  const job = await local.job({ shards: 4, maxLateness: seconds(2) });
+  await local.trigger(job);
+  for (const _ of range(1, 2)) {
+    await local.advance(5);
+    executor.finishAll();
+  }
+  await local.settle();
+  executor.leave();
+  await local.advance(5);
+  expect(await local.states(job)).toEqual(["SUCCEEDED", "SUCCEEDED", "LOST EXECUTOR_GONE", "FAILED NO_EXECUTOR"]);
+});
+
 test("a waiting firing whose job no longer has shards runs once", async () => {
   const local = await startAdmin();
   const job = await local.job({ shards: 4, handler: "not there yet" });
