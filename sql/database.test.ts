@@ -200,9 +200,12 @@ describe.for(DATABASE_KINDS)("%s", (kind) => {
     test.runIf(kind !== "sqlite")("a wrong name, password or scheme is named", async () => {
       const open = (url: string) => openDatabase({ ...scratch, url });
       await expect(open(`${scratch.url}_typo`)).rejects.toMatchObject({ reason: "DATABASE_NOT_FOUND" });
-      await expect(open(scratch.url!.replace(/\w+@/, "nobody:wrong@"))).rejects.toMatchObject({
-        reason: "DATABASE_LOGIN_REFUSED",
-      });
+      // MySQL meets an unknown user with a login method picked at random, and this PostgreSQL asks for no password.
+      const wrong =
+        kind === "postgres"
+          ? scratch.url!.replace(/\w+@/, "nobody@")
+          : `${scratch.url!.replace("@", ":wrong@")}?allowPublicKeyRetrieval=true`;
+      await expect(open(wrong)).rejects.toMatchObject({ reason: "DATABASE_LOGIN_REFUSED" });
       for (const password of ["p#1", "p/1", "p?1", "p@ss#1"])
         await expect(open(`postgres://user:${password}@127.0.0.1:1/b`)).rejects.toThrow(/in its password.*%23/);
       await expect(open("oracle://a/b")).rejects.toMatchObject({ reason: "DATABASE_URL_INVALID" });
