@@ -101,5 +101,6 @@ function obstacleOf(code: string): Obstacle {
   if (code === "ER_BAD_DB_ERROR") return "no database";
   if (code === "HANDSHAKE_SSL_ERROR" || code === "HANDSHAKE_NO_SSL_SUPPORT") return "TLS failed";
   if (code === "ER_SECURE_TRANSPORT_REQUIRED") return "needs TLS";
-  return code.includes("ACCESS_DENIED") ? "login" : "unreachable";
+  // MySQL meets an unknown user with a login method picked at random, which it may not have.
+  return code.includes("ACCESS_DENIED") || code === "ER_PLUGIN_IS_NOT_LOADED" ? "login" : "unreachable";
 }
