@@ -81,8 +81,7 @@ export class Dispatcher {
     const overdue: LiveRun[] = [];
     for (const runs of [app.waiting.all(), ...app.executors.map(({ outbox }) => outbox)]) {
       for (const run of runs) {
-        run.deadline ??= now + run.job.maxLatenessMs;
-        if (now >= run.deadline && !this.#waitsOn(run, now)) overdue.push(run);
+        if (this.#outOfTime(run, now, now)) overdue.push(run);
       }
     }
     for (const run of overdue) this.#giveUp(run);
@@ -144,8 +143,7 @@ export class Dispatcher {
     job.starvedSince ??= now;
     // A run that was behind one that found no executor has been waiting for an executor all along.
     const since = run.wasBlocked ? Math.max(job.starvedSince, run.retryAt || run.dueAt) : now;
-    run.deadline ??= since + job.maxLatenessMs;
-    if (now >= run.deadline && !this.#waitsOn(run, now)) {
+    if (this.#outOfTime(run, since, now)) {
       this.#giveUp(run);
       return;
     }
@@ -153,13 +151,15 @@ export class Dispatcher {
     this.showWaiting(run, RunReason.NO_EXECUTOR);
   }
 
-  /** Gives a fixed shard more time while it is its own firing that fills the executors. */
-  #waitsOn(run: LiveRun, now: number): boolean {
+  /** A run's wait counts from `since`. A fixed shard gets more time while its own firing fills the executors. */
+  #outOfTime(run: LiveRun, since: number, now: number): boolean {
     const { job, firing } = run;
-    if (!job.spec.shards || run.phase !== Phase.routing) return false;
-    if (!job.runs.some((other) => other.firing === firing && other.phase >= Phase.queued)) return false;
+    run.deadline ??= since + job.maxLatenessMs;
+    if (now < run.deadline) return false;
+    if (!job.spec.shards || run.phase !== Phase.routing) return true;
+    if (!job.runs.some((other) => other.firing === firing && other.phase >= Phase.queued)) return true;
     run.deadline = now + job.maxLatenessMs;
-    return true;
+    return false;
   }
 
   #giveUp(run: LiveRun): void {
