@@ -2,7 +2,8 @@ import { Readable } from "node:stream";
 import { type ChannelCredentials, Client, credentials, Metadata, type ServiceError } from "@grpc/grpc-js";
 import type { Transport } from "./client.js";
 import { fromGrpcError } from "./grpc-errors.js";
-import { encode, type Method } from "./services.js";
+import type { Method } from "./services.js";
+import { decode, encode } from "./wire.js";
 
 const UNARY_DEADLINE_MS = 60_000;
 
@@ -75,7 +76,7 @@ export class GrpcChannel {
 }
 
 function codec(method: Method): [string, (request: unknown) => Buffer, (bytes: Buffer) => unknown] {
-  return [method.path, (request) => encode(method.requestType, request), (bytes) => method.responseType.decode(bytes)];
+  return [method.path, (request) => encode(method.requestType, request), (bytes) => decode(method.responseType, bytes)];
 }
 
 /** Gives the function that stops listening. */

@@ -10,8 +10,9 @@ import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { defineErrors, messageOf } from "./errors.js";
 import { descriptorSet } from "./gen/descriptors.js";
 import { type BadValue, findBadValue } from "./json-values.js";
-import { encode, type Method } from "./services.js";
+import type { Method } from "./services.js";
 import { cutText } from "./text.js";
+import { decode, encode } from "./wire.js";
 
 export const MAX_JSON_DEPTH = 32;
 
@@ -59,7 +60,7 @@ export function requestFromJson(method: Method, json: string): unknown {
   if (bad) throw jsonErrors.JSON_VALUE_INVALID(bad);
   try {
     // Only the reader of text sees a key that is given twice.
-    return method.requestType.decode(toBinary(input, fromJsonString(input, text)));
+    return decode(method.requestType, toBinary(input, fromJsonString(input, text)));
   } catch (error) {
     throw refusal(messageOf(error).replace(/^cannot decode (?:\w+ )?(?:tickwheel\.v1\.)?(\S+) from JSON:/, "in $1,"));
   }

@@ -1,4 +1,3 @@
-import type { BinaryWriter } from "@bufbuild/protobuf/wire";
 import { AlarmServiceDefinition } from "./gen/tickwheel/v1/alarm.js";
 import { AppServiceDefinition } from "./gen/tickwheel/v1/app.js";
 import { AuditServiceDefinition } from "./gen/tickwheel/v1/audit.js";
@@ -13,6 +12,7 @@ import { RegistryServiceDefinition } from "./gen/tickwheel/v1/registry.js";
 import { RunServiceDefinition } from "./gen/tickwheel/v1/run.js";
 import { SessionServiceDefinition } from "./gen/tickwheel/v1/session.js";
 import { UserServiceDefinition } from "./gen/tickwheel/v1/user.js";
+import type { Codec } from "./wire.js";
 
 /** Every service. The servers, the clients and the table of rules are all derived from this. */
 export const services = {
@@ -40,9 +40,7 @@ export type ResponseOf<M> = M extends { responseType: { decode(input: Uint8Array
 export type InputOf<M, T = RequestOf<M>> = M extends { requestStream: true } ? AsyncIterable<T> : T;
 export type OutputOf<M> = M extends { responseStream: true } ? AsyncIterable<ResponseOf<M>> : Promise<ResponseOf<M>>;
 
-interface MessageType {
-  encode(message: unknown): BinaryWriter;
-  decode(input: Uint8Array): unknown;
+interface MessageType extends Codec<unknown> {
   fromPartial(message: unknown): unknown;
 }
 
@@ -69,8 +67,3 @@ export const methods: Method[] = Object.entries(services).flatMap(([service, def
     path: `/${definition.fullName}/${method.name}`,
   })),
 );
-
-export function encode(type: MessageType, message: unknown): Buffer {
-  const bytes = type.encode(message).finish();
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-}

@@ -3,7 +3,8 @@ import type { Server, ServerDuplexStream, ServerUnaryCall, ServerWritableStream,
 import type { Transport } from "../../proto/client.js";
 import { messageOf, TickwheelError } from "../../proto/errors.js";
 import { toGrpcStatus } from "../../proto/grpc-errors.js";
-import { encode, type Method } from "../../proto/services.js";
+import type { Method } from "../../proto/services.js";
+import { decode, encode } from "../../proto/wire.js";
 import { apiErrors } from "./errors.js";
 
 export type GrpcCall = Pick<ServerUnaryCall<Buffer, unknown>, "metadata" | "getPeer" | "getAuthContext">;
@@ -35,7 +36,7 @@ export class GrpcCalls {
 
   async #unary(method: Method, call: ServerUnaryCall<Buffer, unknown>, respond: sendUnaryData<unknown>): Promise<void> {
     try {
-      respond(null, await this.transportFor(call).unary(method, decode(method, call.request)));
+      respond(null, await this.transportFor(call).unary(method, requestOf(method, call.request)));
     } catch (error) {
       respond(toGrpcStatus(asTickwheelError(error)));
     }
@@ -47,7 +48,7 @@ export class GrpcCalls {
     this.#streams.add(ending);
     call.once("cancelled", () => ending.abort());
     try {
-      const input = method.requestStream ? read(method, call, ending) : decode(method, call.request);
+      const input = method.requestStream ? read(method, call, ending) : requestOf(method, call.request);
       for await (const message of this.transportFor(call).stream(method, input, signal)) {
         if (!call.write(message)) await once(call, "drain", { signal });
       }
@@ -64,15 +65,15 @@ export class GrpcCalls {
 async function* read(method: Method, call: StreamCall, ending: AbortController): AsyncIterable<unknown> {
   try {
     // Destroying it at the end of the requests would also end the responses.
-    for await (const bytes of call.iterator({ destroyOnReturn: false })) yield decode(method, bytes);
+    for await (const bytes of call.iterator({ destroyOnReturn: false })) yield requestOf(method, bytes);
   } catch (error) {
     ending.abort(error);
   }
 }
 
-function decode(method: Method, bytes: Buffer): unknown {
+function requestOf(method: Method, bytes: Buffer): unknown {
   try {
-    return method.requestType.decode(bytes);
+    return decode(method.requestType, bytes);
   } catch (error) {
     throw apiErrors.REQUEST_MALFORMED({ method: method.name, cause: messageOf(error) });
   }

@@ -1,14 +1,13 @@
 import { BlockScope, BlockStrategy } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin, RunReason, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import type { Term } from "../cluster/term.js";
-import type { Delivery, Link } from "../executors/link.js";
+import { type Delivery, type Link, TRIGGERS_PER_BATCH } from "../executors/link.js";
 import type { LiveExecutor } from "../executors/live-executor.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
 import { takeBack } from "./take-back.js";
 
 /** Filling each place as it comes free would take a commit for every few runs. */
 const LEAST_BATCH = 256;
-const FULL_BATCH = 2000;
 
 /** Empties outboxes into links, in batches. No run goes to an executor that the database does not name for it. */
 export class Handover {
@@ -22,7 +21,7 @@ export class Handover {
     if (executor.outbox.size === 0) return;
     // A message costs as much as dozens of runs, so all that this turn of the event loop sets free goes together.
     if (this.#toFlush.size === 0) setImmediate(() => this.#flushAll());
-    this.hasFullBatch ||= executor.outbox.size >= FULL_BATCH;
+    this.hasFullBatch ||= executor.outbox.size >= TRIGGERS_PER_BATCH;
     this.#toFlush.add(executor);
   }
 

@@ -2,6 +2,9 @@ import type { BlockStrategy } from "../../proto/gen/tickwheel/v1/job.js";
 import type { LogPage, LogQuery, Trigger } from "../../proto/gen/tickwheel/v1/work.js";
 import type { Surroundings } from "../base/service.js";
 
+/** What a stream takes at once. */
+export const TRIGGERS_PER_BATCH = 2000;
+
 export interface Delivery extends Trigger {
   /** What an HTTP executor is to apply by itself. */
   blockStrategy: BlockStrategy;

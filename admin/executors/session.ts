@@ -50,6 +50,8 @@ export class Session {
 
   async #read(requests: AsyncIterable<ConnectRequest>): Promise<void> {
     for await (const message of requests) {
+      // Storing a batch of results takes longer than starting the rest of their slot.
+      if (message.callback) await this.term.wheel.giveWay();
       if (this.#over) return;
       const executor = this.#executor;
       if (!executor) await this.#register(message.register);

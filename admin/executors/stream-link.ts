@@ -4,9 +4,8 @@ import type { LogPage, LogQuery } from "../../proto/gen/tickwheel/v1/work.js";
 import { SECOND } from "../../proto/time.js";
 import { type Clock, within } from "../base/clock.js";
 import { executorErrors } from "./errors.js";
-import type { Delivery, Link } from "./link.js";
+import { type Delivery, type Link, TRIGGERS_PER_BATCH } from "./link.js";
 
-const TRIGGERS_PER_MESSAGE = 2000;
 /** At three bytes a character, well under the 4 MiB that gRPC takes. */
 const CHARACTERS_PER_MESSAGE = 750_000;
 /** Past the first, triggers wait in the outbox. Past the second, the executor is plainly not reading. */
@@ -32,7 +31,7 @@ export class StreamLink implements Link {
   }
 
   get room(): number {
-    return this.#closed || this.messages.readableLength >= MESSAGES_FOR_TRIGGERS ? 0 : TRIGGERS_PER_MESSAGE;
+    return this.#closed || this.messages.readableLength >= MESSAGES_FOR_TRIGGERS ? 0 : TRIGGERS_PER_BATCH;
   }
 
   write(message: ConnectResponse): void {

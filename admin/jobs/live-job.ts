@@ -54,7 +54,7 @@ export class LiveJob {
   /** How many loads in a row have found it unused. */
   idleLoads = 0;
   #route?: RouteState;
-  #clusterLane?: Lane;
+  readonly #clusterLane = new Lane(this, undefined);
   #executorLanes?: Map<LiveExecutor, Lane>;
 
   constructor(
@@ -95,10 +95,7 @@ export class LiveJob {
 
   /** Without an executor, the lane across the cluster. */
   laneOn(executor: LiveExecutor | undefined): Lane {
-    if (!executor) {
-      this.#clusterLane ??= new Lane(this, undefined);
-      return this.#clusterLane;
-    }
+    if (!executor) return this.#clusterLane;
     this.#executorLanes ??= new Map();
     let lane = this.#executorLanes.get(executor);
     if (!lane) {
@@ -114,6 +111,6 @@ export class LiveJob {
 
   hasRunOn(executor: LiveExecutor, except: LiveRun): boolean {
     const lane = this.#executorLanes?.get(executor) ?? this.#clusterLane;
-    return lane?.holders.some((run) => run !== except && executor.runs.has(run)) ?? false;
+    return lane.holders.some((run) => run !== except && executor.runs.has(run));
   }
 }

@@ -5,7 +5,8 @@ import type { LiveRun } from "./live-run.js";
  * allocate a new table every few runs that pass through it, which is most of what a short run costs.
  */
 export class RunSet {
-  readonly #runs: (LiveRun | undefined)[] = [];
+  /** Most hold one run at a time, and an empty array would grow by 17 places for it. */
+  readonly #runs: (LiveRun | undefined)[] = new Array(1);
   size = 0;
 
   constructor(private readonly place: "placeInJob" | "placeInLane" | "placeOnExecutor") {}

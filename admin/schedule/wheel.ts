@@ -1,6 +1,7 @@
 import { SECOND } from "../../proto/time.js";
 import type { Cancel } from "../base/clock.js";
 import type { Term } from "../cluster/term.js";
+import { TRIGGERS_PER_BATCH } from "../executors/link.js";
 import { type LiveRun, Phase } from "../runs/live-run.js";
 import { Timeline } from "./timeline.js";
 
@@ -8,7 +9,8 @@ import { Timeline } from "./timeline.js";
  * A large slot goes out in parts, so that executors work on the first while the admin prepares the next. A part grows
  * past its least size until some executor has a full batch, or each of thousands would get a message for every run.
  */
-const [LEAST_PART, LARGEST_PART] = [2000, 25_000];
+const [LEAST_PART, LARGEST_PART] = [TRIGGERS_PER_BATCH, 25_000];
+const MOST_PARTS_WAITED_FOR = 50;
 
 /** Holds runs that are on disk until their time. A tick touches no database, and is never early. */
 export class Wheel {
@@ -27,6 +29,14 @@ export class Wheel {
   /** Sets the timer afresh, as the clock may have been corrected or the lease renewed. */
   rewind(): void {
     if (!this.#turning) this.#tick();
+  }
+
+  /** For work that can wait a moment: resolves once the slot that is going out, if any, is with the executors. */
+  async giveWay(): Promise<void> {
+    if (!this.#turning) return;
+    for (let part = 0; this.#turning && part < MOST_PARTS_WAITED_FOR; part++) await new Promise(setImmediate);
+    // The handover takes a turn of its own.
+    await new Promise(setImmediate);
   }
 
   stop(): void {

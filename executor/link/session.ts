@@ -1,15 +1,16 @@
-import type { ClientDuplexStream, ServiceError } from "@grpc/grpc-js";
+import { Client, type ClientDuplexStream, type ServiceError } from "@grpc/grpc-js";
 import { TickwheelError } from "../../proto/errors.js";
 import {
-  type ConnectRequest,
-  type ConnectResponse,
+  ConnectRequest,
+  ConnectResponse,
   type Registered,
-  SessionServiceClient,
+  SessionServiceService,
 } from "../../proto/gen/tickwheel/v1/session.js";
 import type { Registration } from "../../proto/gen/tickwheel/v1/work.js";
 import { fromGrpcError } from "../../proto/grpc-errors.js";
 import { SECOND } from "../../proto/time.js";
 import { channelCredentials } from "../../proto/tls.js";
+import { decode, encode } from "../../proto/wire.js";
 import { type AdminAccess, CHANNEL_OPTIONS, credentialsOf } from "./channel.js";
 
 export interface SessionListener {
@@ -24,7 +25,7 @@ export interface SessionListener {
 /** One stream to one admin. Once it has ended, nothing that it still brings is passed on. */
 export class Session {
   registered = false;
-  readonly #client: SessionServiceClient;
+  readonly #client: Client;
   readonly #stream: ClientDuplexStream<ConnectRequest, ConnectResponse>;
   readonly #listener: SessionListener;
   #ended = false;
@@ -39,8 +40,13 @@ export class Session {
     listener: SessionListener,
   ) {
     this.#listener = listener;
-    this.#client = new SessionServiceClient(`dns:${address}`, channelCredentials(access.tls), CHANNEL_OPTIONS);
-    this.#stream = this.#client.connect(credentialsOf(access));
+    this.#client = new Client(`dns:${address}`, channelCredentials(access.tls), CHANNEL_OPTIONS);
+    this.#stream = this.#client.makeBidiStreamRequest(
+      SessionServiceService.connect.path,
+      (message: ConnectRequest) => encode(ConnectRequest, message),
+      (bytes) => decode(ConnectResponse, bytes),
+      credentialsOf(access),
+    );
     this.#stream.on("data", (message: ConnectResponse) => this.#receive(message));
     this.#stream.on("error", (error: ServiceError) => this.#end(fromGrpcError(error, address)));
     this.#stream.on("status", () => this.close("STREAM_ENDED", "The admin ended the stream."));
