@@ -1,7 +1,6 @@
 import type { Logger } from "pino";
 import { startTelemetry } from "../telemetry.js";
 import type { Teardown } from "./lifetime.js";
-import { releaseMemory } from "./release-memory.js";
 import type { Host } from "./server.js";
 
 /** What a server may do only where the whole process is its own. */
@@ -12,7 +11,6 @@ export async function ownProcess(log: Logger, teardown: Teardown): Promise<Host>
     log,
     teardown,
     openTelemetry: telemetry?.api,
-    beforeWork: releaseMemory,
     // It does not go through the log, which is often shipped elsewhere.
     showPassword: (password) =>
       console.error('\nThe password of the user "admin" is shown only this once: %s\n', password),

@@ -23,8 +23,6 @@ export interface Host {
   log: Logger;
   teardown: Teardown;
   openTelemetry?: AdminOptions["openTelemetry"];
-  /** Once the code is loaded, and before any run depends on this process. */
-  beforeWork?(): Promise<void>;
   showPassword?(password: string): void;
 }
 
@@ -69,7 +67,6 @@ export async function startServer(settings: ServerSettings, secrets: Secrets, ho
   });
   teardown.add(() => gateway.stop());
   await gateway.start();
-  await host.beforeWork?.();
   teardown.add(() => admin.stop());
   try {
     await admin.start();
