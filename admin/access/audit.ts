@@ -29,8 +29,14 @@ function describe(
   callAppId = 0,
 ): Pick<AuditRow, "app_id" | "job_id" | "subject" | "changes"> {
   const [old, current] = [before as Record<string, unknown>, after as Record<string, unknown>];
-  const changed = Object.keys({ ...old, ...current })
-    .filter((field) => JSON.stringify(old[field]) !== JSON.stringify(current[field]))
-    .map((field) => [field, { before: old[field], after: current[field] }]);
-  return { app_id: appId ?? callAppId, job_id: jobId, subject, changes: JSON.stringify(Object.fromEntries(changed)) };
+  const changes: Record<string, { before: unknown; after: unknown }> = Object.create(null);
+  for (const field of new Set([...Object.keys(old), ...Object.keys(current)])) {
+    if (differs(old[field], current[field])) changes[field] = { before: old[field], after: current[field] };
+  }
+  return { app_id: appId ?? callAppId, job_id: jobId, subject, changes: JSON.stringify(changes) };
+}
+
+function differs(before: unknown, after: unknown): boolean {
+  if (before === after) return false;
+  return before === undefined || after === undefined || JSON.stringify(before) !== JSON.stringify(after);
 }
