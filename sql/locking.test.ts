@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { hasDatabase, scratchDatabase } from "../test/support/databases.js";
+import { openRow } from "../test/support/stored-runs.js";
 import { deleteMany, insertMany } from "./batch.js";
 import { openDatabase } from "./database.js";
 import { lockFreePartitions, lockPartitions } from "./partitions.js";
@@ -10,7 +11,7 @@ describe.for(["mariadb", "mysql", "postgres"] as const)("on %s", (kind) => {
     const database = await openDatabase(scratch);
     onTestFinished(() => database.close().then(() => scratch.drop()));
     const mine = Array.from({ length: 31 }, (_, index) => index + 1);
-    const listed = (ids: number[]) => ids.map((run_id) => ({ run_id, app_id: 1, accepted: 0 }));
+    const listed = (ids: number[]) => ids.map(openRow);
     await insertMany(database, "open_run", listed(mine));
 
     await database.transaction(async (frozen) => {

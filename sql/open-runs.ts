@@ -1,11 +1,24 @@
-import { selectMany } from "./batch.js";
+import { insertMany, selectMany } from "./batch.js";
 import { inPartitions } from "./partitions.js";
 import type { Store } from "./store.js";
-import type { RunDetailRow, RunRow } from "./tables/runs.js";
+import type { OpenRunRow, RunDetailRow, RunRow } from "./tables/runs.js";
 
 /** States above this are final. */
 const LAST_OPEN_STATE = 3;
 const PAGE = 20_000;
+
+export function toOpenRun(run: RunRow, accepted: boolean): OpenRunRow {
+  const { id, app_id, job_id, due_at, retry_at, state, reason, executor_id } = run;
+  return { run_id: id, app_id, job_id, due_at, retry_at, state, reason, executor_id, accepted: Number(accepted) };
+}
+
+/** Lists runs, or brings their listings up to date. */
+export function putOpenRuns(store: Store, rows: OpenRunRow[]): Promise<void> {
+  return insertMany(store, "open_run", rows, {
+    key: ["run_id"],
+    merge: { state: "replace", reason: "replace", executor_id: "replace", accepted: "replace" },
+  });
+}
 
 /** The runs in `open_run`, a page at a time. */
 export async function* readListedRuns(

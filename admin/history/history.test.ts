@@ -11,12 +11,12 @@ import {
   runStateFromJSON,
 } from "../../proto/gen/tickwheel/v1/run.js";
 import { DAY, HOUR, MINUTE } from "../../proto/time.js";
-import { insertMany, updateMany } from "../../sql/batch.js";
+import { deleteMany, insertMany, updateMany } from "../../sql/batch.js";
 import { type Database, openDatabase } from "../../sql/database.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import { DATABASE_KINDS, hasDatabase, type ScratchDatabase, scratchDatabase } from "../../test/support/databases.js";
 import { ManualClock } from "../../test/support/manual-clock.js";
-import { detailRow, runRow, storeRuns } from "../../test/support/stored-runs.js";
+import { detailRow, openRow, runRow, storeRuns } from "../../test/support/stored-runs.js";
 import { History } from "./history.js";
 import { Retention } from "./retention.js";
 import { toRun } from "./run-view.js";
@@ -88,7 +88,7 @@ for (const kind of DATABASE_KINDS) {
       const row = runRow({ id: 1, due_at: NOW - HOUR, state: 9, executor_id: 7, shard_total: 0 });
       await store([row, runRow({ ...row, id: 2, attempt: 2 }), runRow({ id: 3, due_at: row.due_at })]);
       await insertMany(database, "executor", [executor(7, 0)]);
-      await insertMany(database, "open_run", [{ run_id: 1, app_id: 1, accepted: 0 }]);
+      await insertMany(database, "open_run", [openRow(1)]);
       await insertMany(database, "run_detail", [
         detailRow({ run_id: 1, param: "", message: "gone", log_tail: "结束", late_state: 4, late_message: "ok" }),
       ]);
@@ -230,6 +230,7 @@ for (const kind of DATABASE_KINDS) {
       const polled = (times: number) => expect.poll(() => waits.mock.calls.length, { timeout: 20_000 }).toBe(times);
       await polled(1);
       await updateMany(database, "run", "id", [{ id: 1, state: 5, ended_at: NOW + 1 }]);
+      await deleteMany(database, "open_run", "run_id", [1]);
       await store([
         runRow({ ...old, id: 3, attempt: 2, state: 4, ended_at: NOW + 2 }),
         runRow({ id: 4, due_at: NOW + 100 }),
@@ -253,7 +254,7 @@ for (const kind of DATABASE_KINDS) {
         runRow({ id: 4, due_at, firing_id: 3, attempt: 2, state: 1, retry_at: NOW + HOUR }),
         runRow({ id: 5, due_at, state: 6 }),
       ]);
-      await insertMany(database, "open_run", [{ run_id: 5, app_id: 1, accepted: 0 }]);
+      await insertMany(database, "open_run", [openRow(5)]);
     }
 
     test.each([

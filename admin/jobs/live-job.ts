@@ -49,8 +49,11 @@ export class LiveJob {
   /** Its latest records of missed times, and how far the last alarm about them reached. */
   missed = NONE;
   missedBefore = 0;
-  /** The minute that `job_minute` last got a row for. */
+  /** The row that `job_minute` last got. */
   lastMinute = 0;
+  lastMinuteMaySucceed = false;
+  /** Its last run to end succeeded. A wrong guess costs only time. */
+  doingWell: boolean;
   /** How many loads in a row have found it unused. */
   idleLoads = 0;
   #route?: RouteState;
@@ -62,6 +65,7 @@ export class LiveJob {
     readonly app: LiveApp,
   ) {
     this.id = record.id;
+    this.doingWell = !record.failing;
     this.followRecord();
   }
 

@@ -47,6 +47,8 @@ export class LiveRun {
   lane: Lane | undefined = undefined;
   /** It is in `open_run`. */
   listed = false;
+  /** Its row in `job_minute` is known to allow for its success. */
+  successAnnounced = false;
   /** The next commit writes it. */
   changed = false;
   /** It waited behind an earlier run, so its start says nothing about lateness. */

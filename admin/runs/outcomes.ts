@@ -38,6 +38,7 @@ export class Outcomes {
     runs.update(run);
     runs.counts.addEnded(run);
     if (run.firing.trace) this.term.setting.tracing?.ended(run, this.term);
+    run.job.doingWell = run.state === RunState.SUCCEEDED;
     if (run.state !== RunState.SUCCEEDED) this.#afterFailure(run);
     if (run.firing.closeRun()) this.#afterFiring(run);
     if (this.#watchers.size) this.#notify(run);

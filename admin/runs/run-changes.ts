@@ -1,6 +1,8 @@
 import { RunState, runStateToNumber } from "../../proto/gen/tickwheel/v1/run.js";
 import { MINUTE } from "../../proto/time.js";
 import { deleteMany, insertMany, updateMany } from "../../sql/batch.js";
+import { addJobMinutes } from "../../sql/history/job-minutes.js";
+import { putOpenRuns, toOpenRun } from "../../sql/open-runs.js";
 import type { AlarmKind, AlarmRow } from "../../sql/tables/alarms.js";
 import type { JobMinuteRow, OpenRunRow, RunDetailRow, UnsuccessfulRunRow } from "../../sql/tables/runs.js";
 import type { Step } from "../cluster/changes.js";
@@ -66,8 +68,8 @@ export class RunChanges {
     const removed = [...this.#removed].map(({ id }) => id).filter(Boolean);
     const inserts = this.created.map((run) => toRunRow(run));
     const updates = updated.map((run) => toRunProgress(run));
-    const minutes = this.#newMinutes();
-    const listed = this.#listings();
+    const minutes = this.#newMinutes(updated);
+    const listed = this.#listings(updated);
     const counts = this.counts.toRows();
     const alarms = this.#alarms.map(
       ({ run, ...rest }): AlarmRow => ({ ...rest, app_id: run.job.app.id, job_id: run.job.id, run_id: run.id }),
@@ -107,27 +109,35 @@ export class RunChanges {
         },
       });
       await deleteMany(trx, "open_run", "run_id", this.#toUnlist);
-      await insertMany(trx, "open_run", listed, { key: ["run_id"], merge: { accepted: "replace" } });
+      await putOpenRuns(trx, listed);
       await insertMany(trx, "unsuccessful_run", unsuccessful, { key: ["run_id"], merge: {} });
-      await insertMany(trx, "job_minute", minutes, { key: ["job_id", "minute", "app_id"], merge: {} });
+      await addJobMinutes(trx, minutes);
       await RunCounts.write(trx, counts);
       await insertMany(trx, "alarm", alarms);
     };
   }
 
-  #newMinutes(): JobMinuteRow[] {
+  /** A job that is doing well has its successes announced ahead, so that they cost no further write. */
+  #newMinutes(updated: LiveRun[]): JobMinuteRow[] {
     const rows: JobMinuteRow[] = [];
-    for (const { job, dueAt } of this.created) {
-      const minute = Math.floor(dueAt / MINUTE);
-      if (job.lastMinute !== minute) rows.push({ job_id: job.id, minute, app_id: job.app.id });
+    const note = (run: LiveRun): void => {
+      const { job } = run;
+      const minute = Math.floor(run.dueAt / MINUTE);
+      run.successAnnounced = run.state === RunState.SUCCEEDED || job.doingWell;
+      if (job.lastMinute === minute && (job.lastMinuteMaySucceed || !run.successAnnounced)) return;
+      rows.push({ job_id: job.id, minute, app_id: job.app.id, may_succeed: Number(run.successAnnounced) });
       job.lastMinute = minute;
-    }
+      job.lastMinuteMaySucceed = run.successAnnounced;
+    };
+    for (const run of this.created) note(run);
+    for (const run of updated) if (!run.successAnnounced && run.state === RunState.SUCCEEDED) note(run);
     return rows;
   }
 
-  #listings(): OpenRunRow[] {
+  #listings(updated: LiveRun[]): OpenRunRow[] {
+    for (const run of updated) if (run.listed) this.list(run);
     const open = [...new Set(this.#toList)].filter((run) => run.phase !== Phase.ended);
     for (const run of open) run.listed = true;
-    return open.map((run) => ({ run_id: run.id, app_id: run.job.app.id, accepted: Number(run.accepted) }));
+    return open.map((run) => toOpenRun(toRunRow(run), run.accepted));
   }
 }

@@ -15,7 +15,8 @@ const COLUMNS = {
   [RunState.LOST]: "lost",
 } as const;
 const SUMS = [...Object.values(COLUMNS), "missed", "lateness_runs", "lateness_sum"] as const;
-const ZEROS = { ...Object.fromEntries(SUMS.map((column) => [column, 0])), lateness_max: 0 } as Omit<
+const MAXIMA = ["lateness_max", "last_success_at"] as const;
+const ZEROS = Object.fromEntries([...SUMS, ...MAXIMA].map((column) => [column, 0])) as Omit<
   RunCountRow,
   "period" | "start_at" | "app_id"
 >;
@@ -33,7 +34,7 @@ export class RunCounts {
   static write(trx: Store, rows: RunCountRow[]): Promise<void> {
     const merge = {
       ...Object.fromEntries(SUMS.map((column) => [column, "add" as const])),
-      lateness_max: "max" as const,
+      ...Object.fromEntries(MAXIMA.map((column) => [column, "max" as const])),
     };
     return insertMany(trx, "run_count", rows, { key: ["period", "start_at", "app_id"], merge });
   }
@@ -47,6 +48,7 @@ export class RunCounts {
     if (!column) return;
     const row = this.#minuteOf(run);
     row[column]++;
+    if (run.state === RunState.SUCCEEDED) row.last_success_at = Math.max(row.last_success_at, run.dueAt);
     if (!run.startedAt || run.attempt > 1 || run.wasBlocked) return;
     const lateness = Math.max(0, run.startedAt - run.dueAt);
     this.lateness.observe(lateness);
@@ -64,7 +66,7 @@ export class RunCounts {
     for (const minute of this.#minutes.values()) {
       const day = rowFor(days, DAY, minute.start_at, minute.app_id);
       for (const column of SUMS) day[column] += minute[column];
-      day.lateness_max = Math.max(day.lateness_max, minute.lateness_max);
+      for (const column of MAXIMA) day[column] = Math.max(day[column], minute[column]);
     }
     return [...this.#minutes.values(), ...days.values()];
   }

@@ -4,7 +4,8 @@ import { RunCounts } from "../../admin/runs/run-counts.js";
 import { emptyDetail } from "../../admin/runs/run-rows.js";
 import { runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";
 import { insertMany } from "../../sql/batch.js";
-import { minuteOf, SUCCEEDED } from "../../sql/history/query.js";
+import { addJobMinutes, jobMinutesOf } from "../../sql/history/job-minutes.js";
+import { SUCCEEDED } from "../../sql/history/query.js";
 import { Records } from "../../sql/import/records.js";
 import type { SourceRun } from "../../sql/import/source-rows.js";
 import { findOriginIds } from "../../sql/import/target.js";
@@ -137,7 +138,7 @@ export async function insertRuns(trx: Store, runs: Incoming[]): Promise<void> {
     .filter((row) => row.state > SUCCEEDED)
     .map(({ id, due_at, app_id, job_id, state }) => ({ run_id: id, due_at, app_id, job_id, state }));
   await insertMany(trx, "unsuccessful_run", unsuccessful);
-  const minutes = rows.map(({ job_id, app_id, due_at }) => ({ job_id, app_id, minute: minuteOf(due_at) }));
+
   const counts = new RunCounts();
   for (const { app_id, due_at, state } of rows) {
     const job = { app: { id: app_id } };
@@ -152,6 +153,6 @@ export async function insertRuns(trx: Store, runs: Incoming[]): Promise<void> {
   }
   // An owner writes the same rows in another order, so take turns with it rather than risk a deadlock.
   await lockPartitions(trx, [...new Set(rows.map((row) => partitionOf(row.app_id)))]);
-  await insertMany(trx, "job_minute", minutes, { key: ["job_id", "minute", "app_id"], merge: {} });
+  await addJobMinutes(trx, jobMinutesOf(rows));
   await RunCounts.write(trx, counts.toRows());
 }

@@ -4,6 +4,7 @@ import { listCurrentExecutors } from "../../sql/executors.js";
 import { RUNNING } from "../../sql/history/query.js";
 import type { SourceRun } from "../../sql/import/source-rows.js";
 import { findOriginIds } from "../../sql/import/target.js";
+import { putOpenRuns, toOpenRun } from "../../sql/open-runs.js";
 import { partitionOf } from "../../sql/partitions.js";
 import type { Store } from "../../sql/store.js";
 import type { ExecutorRow } from "../../sql/tables/cluster.js";
@@ -79,10 +80,9 @@ async function insertOpenRuns({ now, report }: Context, trx: Store, runs: Incomi
     trx,
     runs.map((run) => ({ ...run, message: "" })),
   );
-  await insertMany(
+  await putOpenRuns(
     trx,
-    "open_run",
-    runs.map(({ row }) => ({ run_id: row.id, app_id: row.app_id, accepted: 1 })),
+    runs.map(({ row }) => toOpenRun(row, true)),
   );
   report.counts.runs.created += runs.length;
 }

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Wire } from "../../test/chaos/site/wire.js";
 import { askServer, hasDatabase, type ScratchDatabase, scratchDatabase } from "../../test/support/databases.js";
-import { runRow } from "../../test/support/stored-runs.js";
+import { openRow, runRow } from "../../test/support/stored-runs.js";
 import { deleteMany, insertMany, updateMany } from "../batch.js";
 import { type Database, openDatabase } from "../database.js";
 import { DatabaseUnavailable } from "../errors.js";
@@ -96,11 +96,7 @@ describe.skipIf(!hasDatabase("postgres"))("PostgreSQL", { timeout: 60_000 }, () 
     await sql`vacuum analyze run`.execute(database.db);
     await insertMany(database, "run", runs(1, 5000));
     const ids = Array.from({ length: 100 }, (_, index) => index * 50 + 1);
-    await insertMany(
-      database,
-      "open_run",
-      ids.map((run_id) => ({ run_id, app_id: 1, accepted: 0 })),
-    );
+    await insertMany(database, "open_run", ids.map(openRow));
 
     await database.transaction(async (trx) => {
       const counts = sql<{ rows: number; in_place: number }>`select seq_tup_read + idx_tup_fetch as rows,

@@ -6,7 +6,7 @@ const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
 export const MINUTE_COUNTS_KEPT_MS = 30 * DAY;
 
-export type Totals = Omit<RunCountRow, "period" | "app_id">;
+export type Totals = Omit<RunCountRow, "period" | "app_id" | "last_success_at">;
 
 const SUMMED = "succeeded failed timed_out cancelled skipped lost missed lateness_runs lateness_sum".split(" ");
 
@@ -50,7 +50,10 @@ export async function latestSuccessSecond(
     for (const text of merged(branches, "start_at desc", 1)) {
       starts.push(...(await select<{ start_at: number }>(store, text)).map((row) => row.start_at));
     }
-    return starts.length ? Math.min(last, Math.max(...starts) + period - 1) : undefined;
+    if (!starts.length) return undefined;
+    const latest = all(inApps(appIds, "c.app_id"), `c.period = ${period} and c.start_at = ${Math.max(...starts)}`);
+    const text = `select max(c.last_success_at) as at from ${counts(store, appIds)} where ${latest}`;
+    return Math.min(last, (await select<{ at: number | null }>(store, text))[0]?.at ?? last);
   };
   for (let last: number | undefined = second * 1000; ; ) {
     last = await latestEnd(DAY, 0, last);

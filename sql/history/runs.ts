@@ -18,7 +18,7 @@ import {
   through,
   WAITING,
 } from "./query.js";
-import { walk } from "./walk.js";
+import { type WalkFilter, walk } from "./walk.js";
 
 export interface RunFilter extends RunScope {
   firingId?: number;
@@ -62,9 +62,8 @@ export async function listRuns(store: Store, filter: RunFilter, limit: number): 
   if (states.includes(SUCCEEDED)) {
     const since = Math.max(filter.since, newest(found, limit)[limit - 1]?.due_at ?? filter.since);
     const latestSecond = (second: number): Promise<number> => latestSuccessSecond(store, filter.appIds, second, now);
-    found.push(
-      ...(await walk(store, { ...filter, since }, limit, { condition: `r.state = ${SUCCEEDED}`, latestSecond })),
-    );
+    const successes: WalkFilter = { condition: `r.state = ${SUCCEEDED}`, onlySuccesses: true, latestSecond };
+    found.push(...(await walk(store, { ...filter, since }, limit, successes)));
   }
   return newest(found, limit);
 }
@@ -107,8 +106,8 @@ async function listOpen(store: Store, scope: RunScope, condition: string, limit:
   const since = Math.max(scope.since, await listedBefore(store));
   const recent = await walk(store, { ...scope, since }, limit, { condition });
   if (recent.length === limit) return recent;
-  const where = all(inApps(scope.appIds, "o.app_id"), inScope(scope), condition);
-  const top = `select r.id from ${listedRuns(store)} where ${where} ${IN_ORDER} limit ${limit}`;
+  const listed = "(select open_run.*, run_id as id from open_run) r";
+  const top = `select r.id from ${listed} where ${all(inScope(scope), condition)} ${IN_ORDER} limit ${limit}`;
   return [...recent, ...(await rowsOf(store, top))];
 }
 

@@ -27,11 +27,12 @@ export async function latestStretch(
   scope: RunScope,
   [first, last]: [number, number],
   wanted: number,
+  onlySuccesses = false,
 ): Promise<Stretch | undefined> {
   if (!scope.appIds && !scope.jobId) {
     return scan(store, (await secondAtOffset(store, first, last, wanted)) ?? first, last);
   }
-  const active = await latestJobMinutes(store, scope, Math.floor(first / 60), Math.floor(last / 60));
+  const active = await latestJobMinutes(store, scope, [Math.floor(first / 60), Math.floor(last / 60)], onlySuccesses);
   const latest = active[0];
   if (!latest) return undefined;
   // The minute at which the list was cut off may have more jobs.
@@ -53,13 +54,20 @@ async function secondAtOffset(store: Store, first: number, last: number, offset:
   return (await select<{ due_second: number }>(store, text))[0]?.due_second;
 }
 
-async function latestJobMinutes(store: Store, scope: RunScope, first: number, last: number): Promise<JobMinute[]> {
+async function latestJobMinutes(
+  store: Store,
+  scope: RunScope,
+  [first, last]: [number, number],
+  onlySuccesses: boolean,
+): Promise<JobMinute[]> {
   const { jobId, appIds = [] } = scope;
   const minutes = `m.minute between ${first} and ${last}`;
   const byApp = through(store, "job_minute", "m", "app_id_minute");
   // The sum keeps the planner off the index by app.
   const sources = jobId
-    ? [`job_minute m where ${all(`m.job_id = ${jobId}`, inApps(scope.appIds, "m.app_id + 0"))}`]
+    ? [
+        `job_minute m where ${all(`m.job_id = ${jobId}`, inApps(scope.appIds, "m.app_id + 0"), onlySuccesses && "m.may_succeed = 1")}`,
+      ]
     : appIds.map((appId) => `${byApp} where m.app_id = ${appId}`);
   const branches = sources.map((source) => `select m.job_id, m.minute from ${source} and ${minutes}`);
   const found: JobMinute[] = [];

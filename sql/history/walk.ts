@@ -8,6 +8,8 @@ const MAX_STRETCH_RUNS = 20_000;
 export interface WalkFilter {
   /** On `run` as `r`. */
   condition: string;
+  /** It holds for no run that has not succeeded. */
+  onlySuccesses?: true;
   /** The latest second up to this one in which it may hold, so that the walk can leap. */
   latestSecond?(through: number): Promise<number>;
 }
@@ -20,7 +22,7 @@ export async function walk(store: Store, scope: RunScope, limit: number, filter?
   let found: RunRow[] = [];
   for (let wanted = limit; last >= first; wanted = Math.min(wanted * 4, MAX_STRETCH_RUNS)) {
     last = (await filter?.latestSecond?.(last)) ?? last;
-    const stretch = last >= first && (await latestStretch(store, scope, [first, last], wanted));
+    const stretch = last >= first && (await latestStretch(store, scope, [first, last], wanted, filter?.onlySuccesses));
     if (!stretch) break;
     found = newest([...found, ...(await read(store, stretch, scope, condition, limit, wanted === limit))], limit);
     if (found.length === limit) break;

@@ -65,11 +65,11 @@ export interface RunDetailRow {
 
 /**
  * The open runs that are due before their partition's `listed_before`; later ones are found by time. A run that is
- * final and still here has a handler that goes on running.
+ * final and still here has a handler that goes on running. It repeats the columns that lists filter by.
  */
-export interface OpenRunRow {
+export interface OpenRunRow
+  extends Pick<RunRow, "app_id" | "job_id" | "due_at" | "retry_at" | "state" | "reason" | "executor_id"> {
   run_id: number;
-  app_id: number;
   /** Its HTTP executor is known to have taken it. */
   accepted: number;
 }
@@ -88,6 +88,8 @@ export interface JobMinuteRow {
   job_id: number;
   minute: number;
   app_id: number;
+  /** 0 means that none of them has succeeded. It only ever goes up. */
+  may_succeed: number;
 }
 
 /** Ended runs, by their due time. */
@@ -106,4 +108,6 @@ export interface RunCountRow {
   lateness_runs: number;
   lateness_sum: number;
   lateness_max: number;
+  /** The latest due time of a run that succeeded, or 0. */
+  last_success_at: number;
 }

@@ -11,7 +11,9 @@ const BUSY_JOBS = 20;
 /** It has one run in a million, and so has its app. */
 const RARE = { jobId: BUSY_JOBS + 1, appId: 2, app: "bench-1" };
 
-/** Twenty days of runs, of which one in 50 failed. */
+const FAILING_JOB = BUSY_JOBS;
+
+/** Twenty days of runs. One job always failed, and the others once in 50 times. */
 export async function storeHistory(database: Database, count: number): Promise<void> {
   const firstId = (await database.adapter.increment(database.db, "run", count)) - count + 1;
   const since = Date.now() - SPAN - HOUR;
@@ -19,7 +21,7 @@ export async function storeHistory(database: Database, count: number): Promise<v
     const rows = Array.from({ length: Math.min(BATCH, count - done) }, (_, offset) => {
       const n = done + offset;
       const owner = n % 1_000_000 ? { job_id: (n % BUSY_JOBS) + 1 } : { job_id: RARE.jobId, app_id: RARE.appId };
-      const state = runStateToNumber(n % 49 ? RunState.SUCCEEDED : RunState.FAILED);
+      const state = runStateToNumber(n % 49 && owner.job_id !== FAILING_JOB ? RunState.SUCCEEDED : RunState.FAILED);
       return runRow({ id: firstId + n, due_at: since + Math.floor((n * SPAN) / count), state, ...owner });
     });
     await database.transaction((trx) => storeRuns(trx, rows));
@@ -40,6 +42,11 @@ export async function timeQueries({ run, job, audit }: Client): Promise<Record<s
     "failed runs": () => run.listRuns({ states: failed }),
     "a job's failed runs": () => run.listRuns({ jobId: 3, states: failed }),
     "succeeded runs of an app": () => run.listRuns({ app: "bench-0", states: [RunState.SUCCEEDED] }),
+    "succeeded runs of a job that always fails": () =>
+      run.listRuns({ jobId: FAILING_JOB, states: [RunState.SUCCEEDED] }),
+    "waiting runs": () => run.listRuns({ states: [RunState.WAITING] }),
+    "running runs": () => run.listRuns({ states: [RunState.RUNNING] }),
+    "a job's running runs": () => run.listRuns({ jobId: 1, states: [RunState.RUNNING] }),
     "lost runs, of which there are none": () => run.listRuns({ states: [RunState.LOST] }),
     "open runs": () => run.listRuns({ states: [RunState.RUNNING, RunState.WAITING] }),
     "runs with their total": () => run.listRuns({ app: "bench-0", states: [RunState.SUCCEEDED], withTotal: true }),

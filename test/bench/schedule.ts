@@ -84,7 +84,7 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
     ({ client } = await admin.login(tls?.client));
   }
   const queries = options.storedRuns
-    ? await setTimeout(start + 2 * SECOND - Date.now()).then(() => timeQueries(client))
+    ? await setTimeout((start + end) / 2 - Date.now()).then(() => timeQueries(client))
     : {};
   await setTimeout(end - Date.now());
   const during = pids().map(usageOf);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Route } from "../../proto/gen/tickwheel/v1/job.js";
+import { BlockStrategy, Route } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin, RunState } from "../../proto/gen/tickwheel/v1/run.js";
 import { Outcome } from "../../proto/gen/tickwheel/v1/work.js";
 import { EVERY_SECOND, range, SLOW, START, seconds, startAdmin, startedSeconds } from "./setup.js";
@@ -197,4 +197,36 @@ test("a deleted job's run goes on, across a restart, and its history stays", asy
   await local.advance(8);
   expect(await local.states(job)).toEqual(["FAILED", "CANCELLED JOB_DELETED"]);
   await expect(local.trigger(job)).rejects.toMatchObject({ reason: "JOB_NOT_FOUND" });
+});
+
+test("a success is listed, whatever the job's runs did before and since", async () => {
+  const local = await startAdmin();
+  const executor = await local.executor("a", SLOW);
+  const job = await local.job({ blockStrategy: BlockStrategy.PARALLEL });
+  const finish = async (id: number, outcome: Outcome) => {
+    executor.finish(id, outcome);
+    await local.settle();
+  };
+  const fail = async () => finish((await local.trigger(job)).id, Outcome.FAILED);
+  await fail();
+  const lateSuccesses: number[] = [];
+  for (const _ of range(1, 3)) {
+    await local.advance(60);
+    lateSuccesses.unshift((await local.trigger(job)).id);
+    await fail();
+  }
+  await local.advance(60);
+  await fail();
+  await finish(lateSuccesses[0]!, Outcome.SUCCEEDED);
+  await finish(lateSuccesses[1]!, Outcome.SUCCEEDED);
+  await local.crash();
+  await local.resume();
+  await local.advance(2);
+  await finish(lateSuccesses[2]!, Outcome.SUCCEEDED);
+
+  const { runs } = await local.client.run.listRuns({ jobId: job.id, states: [RunState.SUCCEEDED] });
+  expect(runs.map(({ id }) => id)).toEqual(lateSuccesses);
+  // The last minute has only a failure, so the list passed over it.
+  const minutes = await local.database.db.selectFrom("job_minute").select("may_succeed").orderBy("minute").execute();
+  expect(minutes.map((row) => row.may_succeed)).toEqual([1, 1, 1, 1, 0]);
 });

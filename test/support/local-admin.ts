@@ -165,9 +165,23 @@ export class LocalAdmin {
 
   /** Such as "SUCCEEDED" and "SKIPPED EARLIER_RUN". */
   async states(job: Job): Promise<string[]> {
+    await this.#checkListings();
     return (await this.runs(job)).map(({ state, reason }) =>
       `${state} ${reason}`.replace(/RUN_STATE_| RUN_REASON_UNSPECIFIED|RUN_REASON_/g, ""),
     );
+  }
+
+  /** Lists of open runs rely on `open_run` repeating each run's row. */
+  async #checkListings(): Promise<void> {
+    const differing = await this.database.db
+      .selectFrom("open_run as o")
+      .innerJoin("run as r", "r.id", "o.run_id")
+      .selectAll("o")
+      .where(({ eb, or, ref }) =>
+        or((["state", "reason", "executor_id"] as const).map((column) => eb(`o.${column}`, "<>", ref(`r.${column}`)))),
+      )
+      .execute();
+    if (differing.length) throw new Error(`open_run is out of date: ${JSON.stringify(differing)}`);
   }
 
   /** Counts the queries under way, and plays the faults. */

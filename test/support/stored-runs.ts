@@ -1,7 +1,9 @@
 import { DAY, MINUTE } from "../../proto/time.js";
 import { insertMany } from "../../sql/batch.js";
+import { addJobMinutes, jobMinutesOf } from "../../sql/history/job-minutes.js";
+import { putOpenRuns, toOpenRun } from "../../sql/open-runs.js";
 import type { Store } from "../../sql/store.js";
-import type { RunCountRow, RunDetailRow, RunRow } from "../../sql/tables/runs.js";
+import type { OpenRunRow, RunCountRow, RunDetailRow, RunRow } from "../../sql/tables/runs.js";
 
 const COUNTED = ["succeeded", "failed", "timed_out", "cancelled", "skipped", "lost", "missed"] as const;
 
@@ -29,6 +31,10 @@ export function runRow(given: Partial<RunRow> & Pick<RunRow, "id" | "due_at">): 
   };
 }
 
+export function openRow(id: number): OpenRunRow {
+  return toOpenRun(runRow({ id, due_at: 0 }), false);
+}
+
 export function detailRow(given: Partial<RunDetailRow> & Pick<RunDetailRow, "run_id">): RunDetailRow {
   const empty = { param: null, executors: null, trace: null, message: "", log_tail: "", late_message: "" };
   return { ...empty, missed_last_at: 0, missed_count: 0, late_state: 0, ...given };
@@ -38,10 +44,9 @@ export function detailRow(given: Partial<RunDetailRow> & Pick<RunDetailRow, "run
 export async function storeRuns(store: Store, rows: RunRow[], listedBefore = Infinity): Promise<void> {
   await insertMany(store, "run", rows);
   const open = rows.filter((row) => row.state < 4 && row.due_at < listedBefore);
-  await insertMany(
+  await putOpenRuns(
     store,
-    "open_run",
-    open.map(({ id, app_id }) => ({ run_id: id, app_id, accepted: 0 })),
+    open.map((row) => toOpenRun(row, false)),
   );
   await insertMany(
     store,
@@ -50,12 +55,7 @@ export async function storeRuns(store: Store, rows: RunRow[], listedBefore = Inf
       .filter((row) => row.state > 4)
       .map(({ id, due_at, app_id, job_id, state }) => ({ run_id: id, due_at, app_id, job_id, state })),
   );
-  await insertMany(
-    store,
-    "job_minute",
-    rows.map(({ job_id, app_id, due_at }) => ({ job_id, app_id, minute: Math.floor(due_at / MINUTE) })),
-    { key: ["job_id", "minute", "app_id"], merge: {} },
-  );
+  await addJobMinutes(store, jobMinutesOf(rows));
   const counts = new Map<string, RunCountRow>();
   const zeros = Object.fromEntries(COUNTED.map((column) => [column, 0]));
   for (const { state, due_at, app_id } of rows) {
@@ -64,14 +64,24 @@ export async function storeRuns(store: Store, rows: RunRow[], listedBefore = Inf
     for (const period of [MINUTE, DAY]) {
       const start_at = due_at - (due_at % period);
       const key = `${period} ${start_at} ${app_id}`;
-      const fresh = { ...zeros, period, start_at, app_id, lateness_runs: 0, lateness_sum: 0, lateness_max: 0 };
+      const fresh = {
+        ...zeros,
+        period,
+        start_at,
+        app_id,
+        lateness_runs: 0,
+        lateness_sum: 0,
+        lateness_max: 0,
+        last_success_at: 0,
+      };
       const count = counts.get(key) ?? (fresh as RunCountRow);
       count[column]++;
+      if (column === "succeeded") count.last_success_at = Math.max(count.last_success_at, due_at);
       counts.set(key, count);
     }
   }
   await insertMany(store, "run_count", [...counts.values()], {
     key: ["period", "start_at", "app_id"],
-    merge: Object.fromEntries(COUNTED.map((column) => [column, "add"])),
+    merge: { ...Object.fromEntries(COUNTED.map((column) => [column, "add"])), last_success_at: "max" },
   });
 }

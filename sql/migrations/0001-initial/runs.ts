@@ -41,7 +41,17 @@ export async function createRunTables(schema: Schema): Promise<void> {
     output: { nullable: "text" },
     flow_kind: { nullable: "smallint" },
   });
-  await schema.table("open_run", { run_id: "id", app_id: "integer", accepted: "smallint" });
+  await schema.table("open_run", {
+    run_id: "id",
+    app_id: "integer",
+    job_id: "bigint",
+    due_at: "bigint",
+    retry_at: "bigint",
+    state: "smallint",
+    reason: "smallint",
+    executor_id: "bigint",
+    accepted: "smallint",
+  });
   await schema.table(
     "unsuccessful_run",
     { run_id: "id", due_at: "bigint", app_id: "integer", job_id: "bigint", state: "smallint" },
@@ -55,7 +65,7 @@ export async function createRunTables(schema: Schema): Promise<void> {
   );
   await schema.table(
     "job_minute",
-    { job_id: "bigint", minute: "integer", app_id: "integer" },
+    { job_id: "bigint", minute: "integer", app_id: "integer", may_succeed: "smallint" },
     { primary: ["job_id", "minute", "app_id"], indexes: [["app_id", "minute"]] },
   );
   await schema.table(
@@ -74,6 +84,7 @@ export async function createRunTables(schema: Schema): Promise<void> {
       lateness_runs: "bigint",
       lateness_sum: "bigint",
       lateness_max: "bigint",
+      last_success_at: "bigint",
     },
     { primary: ["period", "start_at", "app_id"], indexes: [["app_id", "period", "start_at"]] },
   );
