@@ -27,7 +27,7 @@ export interface Statement {
 export type Query = CompiledQuery & { resultUnread?: true };
 
 /** What becomes of a stored value when a row with the same key is inserted. */
-export type Merge = "replace" | "add" | "max";
+export type Merge = "replace" | "add" | "min" | "max";
 
 export interface Upsert {
   key: string[];

@@ -128,7 +128,11 @@ for (const kind of DATABASE_KINDS) {
         }
       }
       for (const n of range(7000)) {
-        add({ due_at: NOW - 10_500 - (n % 2) * 7000 + (n % 3), job_id: 1000 + (n % 700), app_id: 5 });
+        add({ due_at: NOW - 10_500 - (n < 3500 ? 0 : 12_000) + (n % 3), job_id: 1000 + (n % 700), app_id: 5 });
+      }
+      // Many jobs that each fire once a minute.
+      for (const n of range(360)) {
+        add({ due_at: NOW - Math.floor(n / 120) * MINUTE - (n % 4) * 1000, job_id: 2000 + (n % 120), app_id: 7 });
       }
       await store(rows);
       const shown = rows
@@ -140,8 +144,8 @@ for (const kind of DATABASE_KINDS) {
         fc.oneof({ arbitrary: fc.constant(undefined), weight: freq - 1 }, { arbitrary: value, weight: 1 });
       const someRun = fc.nat(1800).map((index) => rows[index]!);
       const filters = fc.record({
-        appId: maybe(fc.integer({ min: 1, max: 6 }), 3),
-        visible: maybe(fc.subarray([1, 2, 3, 4, 5]), 3),
+        appId: maybe(fc.integer({ min: 1, max: 7 }), 3),
+        visible: maybe(fc.subarray([1, 2, 3, 4, 5, 7]), 3),
         job: maybe(someRun, 3),
         firing: maybe(someRun, 10),
         states: maybe(fc.uniqueArray(fc.oneof(fc.constant(4), fc.integer({ min: 1, max: 10 })), { maxLength: 4 })),
@@ -213,6 +217,9 @@ for (const kind of DATABASE_KINDS) {
         { start: "2029-12-31T00:00:00.000Z", succeeded: 1, timedOut: 1 },
         { succeeded: 1, failed: 0 },
       ]);
+      await store([runRow({ id: 5, due_at: NOW, app_id: 33 })]);
+      expect((await counts({ period: Period.DAY })).at(-1)).toMatchObject({ succeeded: 2, failed: 1 });
+      expect((await counts({}, call({ visible: [1] }))).at(-1)).toMatchObject({ succeeded: 1, failed: 0 });
       expect(await counts({}, call({ visible: [] }))).toEqual([]);
       await expect(counts({ since: iso(NOW - 4 * DAY) })).rejects.toMatchObject({ reason: "TOO_MANY_PERIODS" });
     });
@@ -320,7 +327,7 @@ for (const kind of DATABASE_KINDS) {
       expect(await column("executor", "id")).toEqual([1, 3, 4]);
       expect(await column("request", "at")).toEqual([NOW - HOUR]);
       const ancient = database.db.selectFrom("run_count").select("period").where("app_id", "=", 9);
-      expect(await ancient.execute()).toEqual([{ period: DAY }]);
+      expect(await ancient.orderBy("period").execute()).toEqual([{ period: -DAY }, { period: DAY }]);
 
       await database.db.updateTable("run").set({ state: 4 }).where("state", "<", 4).execute();
       await database.db.deleteFrom("open_run").execute();

@@ -1,6 +1,7 @@
 import { type JobSpec, JobState, Route } from "../../proto/gen/tickwheel/v1/job.js";
 import type { ScriptLanguage } from "../../proto/gen/tickwheel/v1/work.js";
 import { durationMs, MINUTE } from "../../proto/time.js";
+import type { JobMinuteRow } from "../../sql/tables/runs.js";
 import { Lane } from "../dispatch/lanes.js";
 import { RouteState } from "../dispatch/routes.js";
 import type { LiveApp } from "../executors/live-app.js";
@@ -50,8 +51,7 @@ export class LiveJob {
   missed = NONE;
   missedBefore = 0;
   /** The row that `job_minute` last got. */
-  lastMinute = 0;
-  lastMinuteMaySucceed = false;
+  lastMinute: JobMinuteRow | undefined = undefined;
   /** Its last run to end succeeded. A wrong guess costs only time. */
   doingWell: boolean;
   /** How many loads in a row have found it unused. */

@@ -1,12 +1,13 @@
 import { RunState, runStateToNumber } from "../../proto/gen/tickwheel/v1/run.js";
-import { MINUTE } from "../../proto/time.js";
 import { deleteMany, insertMany, updateMany } from "../../sql/batch.js";
+import { addCounts } from "../../sql/history/add-counts.js";
 import { addJobMinutes } from "../../sql/history/job-minutes.js";
 import { putOpenRuns, toOpenRun } from "../../sql/open-runs.js";
 import type { AlarmKind, AlarmRow } from "../../sql/tables/alarms.js";
-import type { JobMinuteRow, OpenRunRow, RunDetailRow, UnsuccessfulRunRow } from "../../sql/tables/runs.js";
+import type { OpenRunRow, RunDetailRow, UnsuccessfulRunRow } from "../../sql/tables/runs.js";
 import type { Step } from "../cluster/changes.js";
 import type { IdBlocks } from "../cluster/id-blocks.js";
+import { newJobMinutes } from "./job-minutes.js";
 import { isFinal, type LiveRun, Phase } from "./live-run.js";
 import type { OpenRuns } from "./open-runs.js";
 import { RunCounts } from "./run-counts.js";
@@ -68,9 +69,8 @@ export class RunChanges {
     const removed = [...this.#removed].map(({ id }) => id).filter(Boolean);
     const inserts = this.created.map((run) => toRunRow(run));
     const updates = updated.map((run) => toRunProgress(run));
-    const minutes = this.#newMinutes(updated);
+    const minutes = newJobMinutes(this.created, updated);
     const listed = this.#listings(updated);
-    const counts = this.counts.toRows();
     const alarms = this.#alarms.map(
       ({ run, ...rest }): AlarmRow => ({ ...rest, app_id: run.job.app.id, job_id: run.job.id, run_id: run.id }),
     );
@@ -112,26 +112,9 @@ export class RunChanges {
       await putOpenRuns(trx, listed);
       await insertMany(trx, "unsuccessful_run", unsuccessful, { key: ["run_id"], merge: {} });
       await addJobMinutes(trx, minutes);
-      await RunCounts.write(trx, counts);
+      await addCounts(trx, this.counts.minutes);
       await insertMany(trx, "alarm", alarms);
     };
-  }
-
-  /** A job that is doing well has its successes announced ahead, so that they cost no further write. */
-  #newMinutes(updated: LiveRun[]): JobMinuteRow[] {
-    const rows: JobMinuteRow[] = [];
-    const note = (run: LiveRun): void => {
-      const { job } = run;
-      const minute = Math.floor(run.dueAt / MINUTE);
-      run.successAnnounced = run.state === RunState.SUCCEEDED || job.doingWell;
-      if (job.lastMinute === minute && (job.lastMinuteMaySucceed || !run.successAnnounced)) return;
-      rows.push({ job_id: job.id, minute, app_id: job.app.id, may_succeed: Number(run.successAnnounced) });
-      job.lastMinute = minute;
-      job.lastMinuteMaySucceed = run.successAnnounced;
-    };
-    for (const run of this.created) note(run);
-    for (const run of updated) if (!run.successAnnounced && run.state === RunState.SUCCEEDED) note(run);
-    return rows;
   }
 
   #listings(updated: LiveRun[]): OpenRunRow[] {

@@ -4,6 +4,7 @@ import { RunCounts } from "../../admin/runs/run-counts.js";
 import { emptyDetail } from "../../admin/runs/run-rows.js";
 import { runStateFromJSON } from "../../proto/gen/tickwheel/v1/run.js";
 import { insertMany } from "../../sql/batch.js";
+import { addCounts } from "../../sql/history/add-counts.js";
 import { addJobMinutes, jobMinutesOf } from "../../sql/history/job-minutes.js";
 import { SUCCEEDED } from "../../sql/history/query.js";
 import { Records } from "../../sql/import/records.js";
@@ -154,5 +155,5 @@ export async function insertRuns(trx: Store, runs: Incoming[]): Promise<void> {
   // An owner writes the same rows in another order, so take turns with it rather than risk a deadlock.
   await lockPartitions(trx, [...new Set(rows.map((row) => partitionOf(row.app_id)))]);
   await addJobMinutes(trx, jobMinutesOf(rows));
-  await RunCounts.write(trx, counts.toRows());
+  await addCounts(trx, counts.minutes);
 }

@@ -5,6 +5,7 @@ import type { Adapter, Merge, Phrases } from "../store.js";
 export const MERGES: Record<Merge, (stored: string, given: string) => string> = {
   replace: (_stored, given) => given,
   add: (stored, given) => `${stored} + ${given}`,
+  min: (stored, given) => `least(${stored}, ${given})`,
   max: (stored, given) => `greatest(${stored}, ${given})`,
 };
 

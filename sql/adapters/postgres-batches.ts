@@ -38,7 +38,7 @@ function withKeysOnce(batch: Batch, key: string[], merges: [string, Merge][]): B
 
 function merge(how: Merge, first?: Value, next?: Value): Value | undefined {
   if (how === "replace") return next;
-  return how === "add" ? Number(first) + Number(next) : Math.max(Number(first), Number(next));
+  return how === "add" ? Number(first) + Number(next) : Math[how](Number(first), Number(next));
 }
 
 /**

@@ -4,6 +4,7 @@ import type { Batch, Merge, Statement, Upsert } from "../store.js";
 const MERGES: Record<Merge, (column: string) => string> = {
   replace: (column) => `excluded."${column}"`,
   add: (column) => `"${column}" + excluded."${column}"`,
+  min: (column) => `min("${column}", excluded."${column}")`,
   max: (column) => `max("${column}", excluded."${column}")`,
 };
 

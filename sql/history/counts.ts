@@ -1,17 +1,30 @@
 import type { Store } from "../store.js";
 import type { RunCountRow } from "../tables/runs.js";
-import { all, inApps, merged, secondOf, select, through } from "./query.js";
+import { inApps, merged, secondOf, select, through } from "./query.js";
 
 const MINUTE = 60_000;
-const DAY = 1440 * MINUTE;
+export const DAY = 1440 * MINUTE;
 export const MINUTE_COUNTS_KEPT_MS = 30 * DAY;
 
 export type Totals = Omit<RunCountRow, "period" | "app_id" | "last_success_at">;
 
-const SUMMED = "succeeded failed timed_out cancelled skipped lost missed lateness_runs lateness_sum".split(" ");
+export const SUMS = [
+  "succeeded",
+  "failed",
+  "timed_out",
+  "cancelled",
+  "skipped",
+  "lost",
+  "missed",
+  "lateness_runs",
+  "lateness_sum",
+] as const;
+export const MAXIMA = ["lateness_max", "last_success_at"] as const;
 
-function counts(store: Store, appIds: readonly number[] | undefined): string {
-  return appIds ? through(store, "run_count", "c", "app_id_period") : "run_count c";
+/** The rows of one kind of period that add up to the apps' counts, as `c`. */
+function counts(store: Store, appIds: readonly number[] | undefined, period: number): string {
+  if (!appIds) return `run_count c where c.period = ${-period}`;
+  return `${through(store, "run_count", "c", "app_id_period")} where ${inApps(appIds, "c.app_id")} and c.period = ${period}`;
 }
 
 /** The apps' totals for each period that starts from `since` on and before `until`, oldest first. */
@@ -22,15 +35,11 @@ export async function sumCounts(
   [since, until]: [number, number],
 ): Promise<Totals[]> {
   if (appIds?.length === 0) return [];
-  const sums = SUMMED.map((column) => `sum(c.${column}) as ${column}`);
-  const where = all(
-    inApps(appIds, "c.app_id"),
-    `c.period = ${period} and c.start_at between ${since} and ${until - 1}`,
-  );
+  const sums = SUMS.map((column) => `sum(c.${column}) as ${column}`);
   return select(
     store,
-    `select c.start_at, ${sums}, max(c.lateness_max) as lateness_max from ${counts(store, appIds)}
-      where ${where} group by c.start_at order by c.start_at`,
+    `select c.start_at, ${sums}, max(c.lateness_max) as lateness_max from ${counts(store, appIds, period)}
+      and c.start_at between ${since} and ${until - 1} group by c.start_at order by c.start_at`,
   );
 }
 
@@ -42,17 +51,18 @@ export async function latestSuccessSecond(
   now: number,
 ): Promise<number> {
   const latestEnd = async (period: number, first: number, last: number): Promise<number | undefined> => {
-    const where = `c.period = ${period} and c.start_at between ${first} and ${last} and c.succeeded > 0`;
-    const branches = (appIds ?? [undefined]).map(
-      (id) => `select c.start_at from ${counts(store, appIds)} where ${all(id && `c.app_id = ${id}`, where)}`,
+    const where = `c.start_at between ${first} and ${last} and c.succeeded > 0`;
+    const branches = (appIds?.map((id) => [id]) ?? [undefined]).map(
+      (app) => `select c.start_at from ${counts(store, app, period)} and ${where}`,
     );
     const starts: number[] = [];
     for (const text of merged(branches, "start_at desc", 1)) {
       starts.push(...(await select<{ start_at: number }>(store, text)).map((row) => row.start_at));
     }
     if (!starts.length) return undefined;
-    const latest = all(inApps(appIds, "c.app_id"), `c.period = ${period} and c.start_at = ${Math.max(...starts)}`);
-    const text = `select max(c.last_success_at) as at from ${counts(store, appIds)} where ${latest}`;
+
+    const text = `select max(c.last_success_at) as at from ${counts(store, appIds, period)}
+      and c.start_at = ${Math.max(...starts)}`;
     return Math.min(last, (await select<{ at: number | null }>(store, text))[0]?.at ?? last);
   };
   for (let last: number | undefined = second * 1000; ; ) {

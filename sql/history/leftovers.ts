@@ -23,7 +23,8 @@ export async function* deleteLeftovers(store: Store, sweptBefore: number, now: n
   yield* deleteJobMinutes(store, {}, sweptBefore, now, keptMinutes);
   // Runs are routed a few seconds ahead, so one may name an executor that ended before it was due.
   yield* deleteExecutors(store, sweptBefore - MINUTE, new Set(staying.map((run) => run.executor_id)));
-  yield* deleteOlder(store, "run_count", "start_at", now - MINUTE_COUNTS_KEPT_MS);
+  for (const period of [MINUTE, -MINUTE])
+    yield* deleteOlder(store, "run_count", "start_at", now - MINUTE_COUNTS_KEPT_MS, `period = ${period}`);
   yield* deleteOlder(store, "made_up", "scheduled_at", sweptBefore);
   yield* deleteOlder(store, "request", "at", now - REQUESTS_KEPT_MS);
 }
@@ -83,8 +84,14 @@ async function* deleteExecutors(store: Store, endedBefore: number, named: Set<nu
   }
 }
 
-async function* deleteOlder(store: Store, table: string, time: string, before: number): AsyncGenerator<void> {
-  const old = all(table === "run_count" && `period = ${MINUTE}`, `${time} < ${before}`);
+async function* deleteOlder(
+  store: Store,
+  table: string,
+  time: string,
+  before: number,
+  only?: string,
+): AsyncGenerator<void> {
+  const old = all(only, `${time} < ${before}`);
   for (;;) {
     const oldest = `select ${time} as at from ${table} where ${old} order by ${time} limit ${BATCH}`;
     const [found] = await select<{ last: number | null }>(store, `select max(at) as last from (${oldest}) oldest`);

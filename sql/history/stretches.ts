@@ -1,9 +1,14 @@
 import type { Store } from "../store.js";
+import type { JobMinuteRow } from "../tables/runs.js";
 import { all, inApps, merged, type RunScope, runKey, select, thenJoin, through } from "./query.js";
 
 /** About how many look-ups in the key one query makes. */
 const BUDGET = 3000;
-const PROBED_JOB_MINUTES = BUDGET / 60;
+/** How many rows of `job_minute` are read to plan a stretch, and from all apps together if each gives more than the least. */
+const [LEAST_LISTED, MOST_LISTED] = [BUDGET / 60, 20_000];
+
+/** For `job_minute` as `m`, and a second of its minute as `s.n`. */
+export const IN_ITS_SECONDS = "s.n between m.first_second and m.last_second";
 
 /** Some seconds of history, and the cheapest way to the entries of the key that may match in them. */
 export interface Stretch {
@@ -16,9 +21,13 @@ export interface Stretch {
   whole?: true;
 }
 
-interface JobMinute {
-  job_id: number;
-  minute: number;
+type Owners = Pick<RunScope, "jobId" | "appIds">;
+type JobMinute = Pick<JobMinuteRow, "minute" | "first_second" | "last_second">;
+
+/** Some rows of `job_minute`, as `m`. */
+interface Source {
+  from: string;
+  where: string;
 }
 
 /** The latest stretch within `first` to `last` that may hold runs of the scope, which is best with `wanted` of them. */
@@ -32,16 +41,39 @@ export async function latestStretch(
   if (!scope.appIds && !scope.jobId) {
     return scan(store, (await secondAtOffset(store, first, last, wanted)) ?? first, last);
   }
-  const active = await latestJobMinutes(store, scope, [Math.floor(first / 60), Math.floor(last / 60)], onlySuccesses);
-  const latest = active[0];
-  if (!latest) return undefined;
-  // The minute at which the list was cut off may have more jobs.
-  const cut = active[PROBED_JOB_MINUTES]?.minute;
-  if (cut !== latest.minute) {
-    const whole = active.filter(({ minute }) => minute !== cut);
-    return probeMinutes(store, whole, cut === undefined ? first : (cut + 1) * 60);
+  const listed = Math.max(LEAST_LISTED, Math.min(wanted, BUDGET, MOST_LISTED / (scope.appIds?.length ?? 1)) | 0);
+  const minutes: [number, number] = [Math.floor(first / 60), Math.floor(last / 60)];
+  const sourceOf = (some: Owners, range = minutes): Source => jobMinutes(store, some, range, onlySuccesses);
+  const owners = scope.jobId ? [scope] : (scope.appIds ?? []).map((appId) => ({ appIds: [appId] }));
+  const active = await latestJobMinutes(
+    store,
+    owners.map((one) => sourceOf(one)),
+    listed + 1,
+  );
+  const latest = active[0]?.minute;
+  if (latest === undefined) return undefined;
+  const cut = firstMinuteLeftOut(active, listed);
+  if (cut === latest) {
+    const seconds: [number, number] = [Math.max(first, cut * 60), Math.min(last, cut * 60 + 59)];
+    return withinCrowdedMinute(store, sourceOf(scope, [cut, cut]), seconds);
   }
-  return withinCrowdedMinute(store, scope, cut, [Math.max(first, cut * 60), Math.min(last, cut * 60 + 59)]);
+  const whole = active.filter(({ minute }) => minute > cut);
+  const earliest = (whole.at(-1) as JobMinute).minute;
+  const seconds = numbers(
+    Math.min(...whole.map((row) => row.first_second)),
+    Math.max(...whole.map((row) => row.last_second)),
+  );
+  return probeMinutes(store, sourceOf(scope, [earliest, latest]), seconds, Math.max(first, (cut + 1) * 60));
+}
+
+/** The minute that is past the budget, or that may have more jobs than were listed; else -1. */
+function firstMinuteLeftOut(active: JobMinute[], listed: number): number {
+  let probes = 0;
+  for (const row of active) {
+    probes += row.last_second - row.first_second + 1;
+    if (probes > BUDGET) return row.minute;
+  }
+  return active[listed]?.minute ?? -1;
 }
 
 function scan(store: Store, first: number, last: number): Stretch {
@@ -54,58 +86,61 @@ async function secondAtOffset(store: Store, first: number, last: number, offset:
   return (await select<{ due_second: number }>(store, text))[0]?.due_second;
 }
 
-async function latestJobMinutes(
+function jobMinutes(
   store: Store,
-  scope: RunScope,
+  { jobId, appIds }: Owners,
   [first, last]: [number, number],
   onlySuccesses: boolean,
-): Promise<JobMinute[]> {
-  const { jobId, appIds = [] } = scope;
+): Source {
   const minutes = `m.minute between ${first} and ${last}`;
-  const byApp = through(store, "job_minute", "m", "app_id_minute");
-  // The sum keeps the planner off the index by app.
-  const sources = jobId
-    ? [
-        `job_minute m where ${all(`m.job_id = ${jobId}`, inApps(scope.appIds, "m.app_id + 0"), onlySuccesses && "m.may_succeed = 1")}`,
-      ]
-    : appIds.map((appId) => `${byApp} where m.app_id = ${appId}`);
-  const branches = sources.map((source) => `select m.job_id, m.minute from ${source} and ${minutes}`);
+  if (!jobId)
+    return {
+      from: through(store, "job_minute", "m", "app_id_minute"),
+      where: all(inApps(appIds, "m.app_id"), minutes),
+    };
+  // The sum keeps the planner off the index by app, which lacks `may_succeed`.
+  const where = all(
+    `m.job_id = ${jobId}`,
+    inApps(appIds, "m.app_id + 0"),
+    minutes,
+    onlySuccesses && "m.may_succeed = 1",
+  );
+  return { from: "job_minute m", where };
+}
+
+async function latestJobMinutes(store: Store, sources: Source[], limit: number): Promise<JobMinute[]> {
+  const branches = sources.map(
+    ({ from, where }) => `select m.minute, m.first_second, m.last_second from ${from} where ${where}`,
+  );
   const found: JobMinute[] = [];
-  for (const text of merged(branches, "minute desc", PROBED_JOB_MINUTES + 1)) {
-    found.push(...(await select<JobMinute>(store, text)));
-  }
-  return found.sort((a, b) => b.minute - a.minute).slice(0, PROBED_JOB_MINUTES + 1);
+  for (const text of merged(branches, "minute desc", limit)) found.push(...(await select<JobMinute>(store, text)));
+  return found.sort((a, b) => b.minute - a.minute).slice(0, limit);
 }
 
 export function numbers(first: number, last: number): string {
   return Array.from({ length: last - first + 1 }, (_, index) => `select ${first + index} as n`).join(" union all ");
 }
 
-function probeMinutes(store: Store, active: JobMinute[], firstSecond: number): Stretch {
-  // A job that has moved is listed under two apps.
-  const rows = new Set(active.map(({ job_id, minute }) => `select ${job_id} as job_id, ${minute * 60 + 59} as last`));
-  const seconds = thenJoin(store, `(${numbers(0, 59)}) s`, "s");
-  const probe = thenJoin(store, runKey(store), "r", "r.due_second = m.last - s.n and r.job_id = m.job_id");
-  return { firstSecond, from: `(${[...rows].join(" union all ")}) m ${seconds} ${probe}`, where: all() };
+function probeMinutes(store: Store, { from, where }: Source, seconds: string, firstSecond: number): Stretch {
+  const probe = thenJoin(store, runKey(store), "r", "r.due_second = m.minute * 60 + s.n and r.job_id = m.job_id");
+  return { firstSecond, from: `${from} ${thenJoin(store, `(${seconds}) s`, "s", IN_ITS_SECONDS)} ${probe}`, where };
 }
 
-/** The apps have many jobs in this minute: reads all runs where they are few, and else probes for each job. */
-async function withinCrowdedMinute(
-  store: Store,
-  { appIds }: RunScope,
-  minute: number,
-  [first, last]: [number, number],
-): Promise<Stretch> {
-  const byApp = through(store, "job_minute", "m", "app_id_minute");
-  const active = all(inApps(appIds, "m.app_id"), `m.minute = ${minute}`);
-  const [counted] = await select<{ jobs: number }>(store, `select count(*) as jobs from ${byApp} where ${active}`);
-  const jobs = counted?.jobs || 1;
+/** The apps have many jobs in this minute: probes for each where that is cheap, and else reads all runs where they are few. */
+async function withinCrowdedMinute(store: Store, source: Source, [first, last]: [number, number]): Promise<Stretch> {
+  const [counted] = await select<{ jobs: number; probes: number; earliest: number; latest: number }>(
+    store,
+    `select count(*) as jobs, sum(m.last_second - m.first_second + 1) as probes, min(m.first_second) as earliest,
+      max(m.last_second) as latest from ${source.from} where ${source.where}`,
+  );
+  // A purge may have taken them since.
+  if (!counted?.jobs) return scan(store, last, last);
+  const { jobs, probes, earliest, latest } = counted;
+  if (probes <= 2 * BUDGET) return probeMinutes(store, source, numbers(earliest, latest), first);
   const probeFrom = Math.max(first, last + 1 - Math.ceil(BUDGET / jobs));
   // A scan that has only half as many rows to pass over as it wants costs less than the probes.
   const beyondScan = await secondAtOffset(store, first, last, Math.max(BUDGET, jobs * 1.5) | 0);
   if (beyondScan === undefined) return scan(store, first, last);
   if (beyondScan < probeFrom) return scan(store, beyondScan + 1, last);
-  const probe = thenJoin(store, runKey(store), "r", "r.due_second = s.n and r.job_id = m.job_id");
-  const from = `(${numbers(probeFrom, last)}) s ${thenJoin(store, byApp, "m", active)} ${probe}`;
-  return { firstSecond: probeFrom, from, where: all() };
+  return probeMinutes(store, source, numbers(probeFrom % 60, last % 60), probeFrom);
 }

@@ -83,18 +83,24 @@ export interface UnsuccessfulRunRow {
   state: number;
 }
 
-/** The job may have runs that are due in this minute, counted from 1970. */
+/** The job may have runs that are due in this minute, counted from 1970. A row only ever comes to allow more. */
 export interface JobMinuteRow {
   job_id: number;
   minute: number;
   app_id: number;
-  /** 0 means that none of them has succeeded. It only ever goes up. */
+  /** From 0 to 59. None is due outside these seconds. */
+  first_second: number;
+  last_second: number;
+  /** 0 means that none has succeeded. */
   may_succeed: number;
 }
 
 /** Ended runs, by their due time. */
 export interface RunCountRow {
-  /** A minute or a day, in milliseconds. */
+  /**
+   * A minute or a day, in milliseconds. Where it is negative, the row sums all the apps of the partition that `app_id`
+   * names. One row for all apps would make the owners wait for each other.
+   */
   period: number;
   start_at: number;
   app_id: number;

@@ -1,7 +1,9 @@
 import type { Client } from "../../proto/client.js";
 import { Period, RunState, runStateToNumber } from "../../proto/gen/tickwheel/v1/run.js";
-import { DAY, HOUR, toTimestamp } from "../../proto/time.js";
+import { DAY, HOUR, MINUTE, toTimestamp } from "../../proto/time.js";
 import type { Database } from "../../sql/database.js";
+import { addCounts, countFor } from "../../sql/history/add-counts.js";
+import type { RunCountRow } from "../../sql/tables/runs.js";
 import { runRow, storeRuns } from "../support/stored-runs.js";
 import { milliseconds, quantile } from "./measure.js";
 
@@ -12,9 +14,10 @@ const BUSY_JOBS = 20;
 const RARE = { jobId: BUSY_JOBS + 1, appId: 2, app: "bench-1" };
 
 const FAILING_JOB = BUSY_JOBS;
+const MINUTELY_JOB = BUSY_JOBS + 2;
 
 /** Twenty days of runs. One job always failed, and the others once in 50 times. */
-export async function storeHistory(database: Database, count: number): Promise<void> {
+export async function storeHistory(database: Database, count: number, apps: number): Promise<void> {
   const firstId = (await database.adapter.increment(database.db, "run", count)) - count + 1;
   const since = Date.now() - SPAN - HOUR;
   for (let done = 0; done < count; done += BATCH) {
@@ -25,6 +28,27 @@ export async function storeHistory(database: Database, count: number): Promise<v
       return runRow({ id: firstId + n, due_at: since + Math.floor((n * SPAN) / count), state, ...owner });
     });
     await database.transaction((trx) => storeRuns(trx, rows));
+  }
+  if (!count) return;
+  await storeMinutelyJob(database, since);
+  await storeCountsOfOtherApps(database, apps);
+}
+
+async function storeMinutelyJob(database: Database, since: number): Promise<void> {
+  const length = SPAN / MINUTE;
+  const firstId = (await database.adapter.increment(database.db, "run", length)) - length + 1;
+  const rows = Array.from({ length }, (_, n) =>
+    runRow({ id: firstId + n, due_at: since + n * MINUTE, job_id: MINUTELY_JOB }),
+  );
+  await database.transaction((trx) => storeRuns(trx, rows));
+}
+
+/** As if each had had a run in every minute of the last day. */
+async function storeCountsOfOtherApps(database: Database, apps: number): Promise<void> {
+  for (let at = Date.now() - DAY; at < Date.now() - MINUTE; at += MINUTE) {
+    const counts = new Map<string, RunCountRow>();
+    for (let appId = RARE.appId + 1; appId <= apps; appId++) countFor(counts, MINUTE, at, appId).skipped++;
+    await addCounts(database, counts.values());
   }
 }
 
@@ -50,6 +74,8 @@ export async function timeQueries({ run, job, audit }: Client): Promise<Record<s
     "lost runs, of which there are none": () => run.listRuns({ states: [RunState.LOST] }),
     "open runs": () => run.listRuns({ states: [RunState.RUNNING, RunState.WAITING] }),
     "runs with their total": () => run.listRuns({ app: "bench-0", states: [RunState.SUCCEEDED], withTotal: true }),
+    "a minutely job's runs with their total": () =>
+      run.listRuns({ jobId: MINUTELY_JOB, until: ago(1), withTotal: true }),
     "recent runs of 50 jobs": () => run.listRecentRuns({ jobIds: Array.from({ length: 50 }, (_, n) => n + 1) }),
     "counts by day": () => run.getRunCounts({ period: Period.DAY }),
     "a day's counts by minute": () => run.getRunCounts({ since: ago(1) }),

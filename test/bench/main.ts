@@ -52,7 +52,7 @@ program
   .option("--forwarded", "connect the executors to an admin that is not their owner; needs --database")
   .option("--restart", "restart the admin half way, so that all executors reconnect at once")
   .option("--stored-jobs <n>", "further started jobs, with varied crons and zones", Number, 0)
-  .option("--stored-runs <n>", "a history, whose lists are timed meanwhile; needs --apps 2", Number, 0)
+  .option("--stored-runs <n>", "a history, whose lists are timed meanwhile; needs --apps 2 or more", Number, 0)
   .option("--retention <duration>", "the admin's, such as 5m")
   .option("--profile <path>", "write CPU profiles of the admin and the executor")
   .action(action(benchSchedule));

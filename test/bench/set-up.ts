@@ -62,7 +62,7 @@ export async function storeSchedule(
   const { jobs, apps, every } = options;
   const database = await openDatabase(site);
   await storeJobs(database, options.storedJobs, apps, variedJob);
-  await storeHistory(database, options.storedRuns);
+  await storeHistory(database, options.storedRuns, apps);
   const firstChild = options.children && (await storeJobs(database, jobs, apps, () => ({ handler: "child" })));
   const lead = 9 * SECOND + jobs / 10 + options.executors * apps * 10;
   const start = Math.ceil((Date.now() + lead) / (every * SECOND)) * every * SECOND;

@@ -1,5 +1,6 @@
-import { DAY, MINUTE } from "../../proto/time.js";
+import { MINUTE } from "../../proto/time.js";
 import { insertMany } from "../../sql/batch.js";
+import { addCounts, countFor } from "../../sql/history/add-counts.js";
 import { addJobMinutes, jobMinutesOf } from "../../sql/history/job-minutes.js";
 import { putOpenRuns, toOpenRun } from "../../sql/open-runs.js";
 import type { Store } from "../../sql/store.js";
@@ -57,31 +58,12 @@ export async function storeRuns(store: Store, rows: RunRow[], listedBefore = Inf
   );
   await addJobMinutes(store, jobMinutesOf(rows));
   const counts = new Map<string, RunCountRow>();
-  const zeros = Object.fromEntries(COUNTED.map((column) => [column, 0]));
   for (const { state, due_at, app_id } of rows) {
     const column = COUNTED[state - 4];
     if (!column) continue;
-    for (const period of [MINUTE, DAY]) {
-      const start_at = due_at - (due_at % period);
-      const key = `${period} ${start_at} ${app_id}`;
-      const fresh = {
-        ...zeros,
-        period,
-        start_at,
-        app_id,
-        lateness_runs: 0,
-        lateness_sum: 0,
-        lateness_max: 0,
-        last_success_at: 0,
-      };
-      const count = counts.get(key) ?? (fresh as RunCountRow);
-      count[column]++;
-      if (column === "succeeded") count.last_success_at = Math.max(count.last_success_at, due_at);
-      counts.set(key, count);
-    }
+    const count = countFor(counts, MINUTE, due_at, app_id);
+    count[column]++;
+    if (column === "succeeded") count.last_success_at = Math.max(count.last_success_at, due_at);
   }
-  await insertMany(store, "run_count", [...counts.values()], {
-    key: ["period", "start_at", "app_id"],
-    merge: { ...Object.fromEntries(COUNTED.map((column) => [column, "add"])), last_success_at: "max" },
-  });
+  await addCounts(store, counts.values());
 }

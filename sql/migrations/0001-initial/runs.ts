@@ -65,8 +65,18 @@ export async function createRunTables(schema: Schema): Promise<void> {
   );
   await schema.table(
     "job_minute",
-    { job_id: "bigint", minute: "integer", app_id: "integer", may_succeed: "smallint" },
-    { primary: ["job_id", "minute", "app_id"], indexes: [["app_id", "minute"]] },
+    {
+      job_id: "bigint",
+      minute: "integer",
+      app_id: "integer",
+      first_second: "smallint",
+      last_second: "smallint",
+      may_succeed: "smallint",
+    },
+    {
+      primary: ["job_id", "minute", "app_id"],
+      indexes: [["app_id", "minute", "job_id", "first_second", "last_second"]],
+    },
   );
   await schema.table(
     "run_count",
