@@ -21,7 +21,7 @@ export const SUMS = [
 ] as const;
 export const MAXIMA = ["lateness_max", "last_success_at"] as const;
 
-/** The rows of one kind of period that add up to the apps' counts, as `c`. */
+/** The rows of one kind of period that add up to the apps' counts, as `c`. It ends in a WHERE clause. */
 function counts(store: Store, appIds: readonly number[] | undefined, period: number): string {
   if (!appIds) return `run_count c where c.period = ${-period}`;
   return `${through(store, "run_count", "c", "app_id_period")} where ${inApps(appIds, "c.app_id")} and c.period = ${period}`;
@@ -60,7 +60,6 @@ export async function latestSuccessSecond(
       starts.push(...(await select<{ start_at: number }>(store, text)).map((row) => row.start_at));
     }
     if (!starts.length) return undefined;
-
     const text = `select max(c.last_success_at) as at from ${counts(store, appIds, period)}
       and c.start_at = ${Math.max(...starts)}`;
     return Math.min(last, (await select<{ at: number | null }>(store, text))[0]?.at ?? last);
