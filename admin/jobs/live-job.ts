@@ -109,12 +109,15 @@ export class LiveJob {
     return lane;
   }
 
+  /** For an idle lane. The only one stays, since the next run would most often make it again. */
   dropLane(lane: Lane): void {
-    if (lane.executor && this.#executorLanes?.get(lane.executor) === lane) this.#executorLanes.delete(lane.executor);
+    const lanes = this.#executorLanes;
+    if (lane.executor && lanes && lanes.size > 1 && lanes.get(lane.executor) === lane) lanes.delete(lane.executor);
   }
 
   hasRunOn(executor: LiveExecutor, except: LiveRun): boolean {
-    const lane = this.#executorLanes?.get(executor) ?? this.#clusterLane;
+    const own = this.#executorLanes?.get(executor);
+    const lane = own?.holders.size ? own : this.#clusterLane;
     return lane.holders.some((run) => run !== except && executor.runs.has(run));
   }
 }

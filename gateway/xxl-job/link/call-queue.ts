@@ -3,9 +3,12 @@ import { CALL_TIMEOUT_MS, type Connection, NoReply } from "./connection.js";
 
 const MAX_CALLS = 10_000;
 
-interface Call {
-  jobId: number | undefined;
-  since: number;
+/** Thousands may wait at once, and promises for them would make most of the admin's garbage. One of its methods is called. */
+export interface Call {
+  readonly jobId: number | undefined;
+  /** When it was added, on the monotonic clock. */
+  readonly since: number;
+  /** Never rejects. */
   make(connection: Connection): Promise<void>;
   drop(error: NoReply): void;
 }
@@ -18,8 +21,8 @@ export class CallQueue {
   readonly #idle: Connection[] = [];
   #busy = 0;
   #ready: Call[] = [];
-  /** For each job with a call that is ready or under way, the calls behind that one. */
-  readonly #behind = new Map<number, Call[]>();
+  /** For each job with a call that is ready or under way, the calls behind that one, if any. */
+  readonly #behind = new Map<number, Call[] | undefined>();
   #size = 0;
   #whenQuiet?: () => void;
   #closed?: Promise<void>;
@@ -34,30 +37,35 @@ export class CallQueue {
     return this.#behind.has(jobId);
   }
 
-  /** Rejects with NoReply if the call's turn does not come in time. */
-  add<T>(jobId: number | undefined, work: (connection: Connection) => Promise<T>): Promise<T> {
-    return new Promise((resolve, drop) => {
-      if (this.#closed) return drop(new NoReply("the link is closed", false));
-      if (this.#size >= MAX_CALLS) return drop(new NoReply("too many calls are waiting for it", false));
-      const make = (connection: Connection): Promise<void> => work(connection).then(resolve, drop);
-      const call = { jobId, since: this.clock.monotonic(), make, drop };
-      this.#size++;
-      const line = jobId === undefined ? undefined : this.#behind.get(jobId);
-      (line ?? this.#ready).push(call);
-      if (jobId !== undefined && !line) this.#behind.set(jobId, []);
-      this.#advance();
-    });
+  /** It is dropped if its turn does not come in time. */
+  add(call: Call): void {
+    if (this.#closed || this.#size >= MAX_CALLS) {
+      const cause = this.#closed ? "the link is closed" : "too many calls are waiting for it";
+      drop(call, new NoReply(cause, false));
+      return;
+    }
+    const { jobId } = call;
+    this.#size++;
+    if (jobId !== undefined && this.#behind.has(jobId)) {
+      const line = this.#behind.get(jobId) ?? [];
+      line.push(call);
+      this.#behind.set(jobId, line);
+      return;
+    }
+    if (jobId !== undefined) this.#behind.set(jobId, undefined);
+    this.#ready.push(call);
+    this.#advance();
   }
 
-  /** Rejects every call that has not begun. */
+  /** Drops every call that has not begun. */
   dropWaiting(cause: string): void {
     const error = new NoReply(cause, false);
-    const followers = [...this.#behind.values()].flatMap((line) => line.splice(0));
+    const followers = [...this.#behind.values()].flatMap((line) => line?.splice(0) ?? []);
     for (const call of this.#ready.splice(0)) {
-      call.drop(error);
+      drop(call, error);
       this.#leave(call);
     }
-    for (const call of followers) call.drop(error);
+    for (const call of followers) drop(call, error);
     this.#size -= followers.length;
   }
 
@@ -80,7 +88,7 @@ export class CallQueue {
       if (this.clock.monotonic() - call.since < CALL_TIMEOUT_MS) {
         void this.#make(call);
       } else {
-        call.drop(new NoReply("it is too slow to answer the calls ahead of this one", false));
+        drop(call, new NoReply("it is too slow to answer the calls ahead of this one", false));
         this.#leave(call);
       }
     }
@@ -104,4 +112,9 @@ export class CallQueue {
     if (next) this.#ready.push(next);
     else this.#behind.delete(jobId);
   }
+}
+
+/** Not at once, since the caller may answer with another call. */
+function drop(call: Call, error: NoReply): void {
+  queueMicrotask(() => call.drop(error));
 }

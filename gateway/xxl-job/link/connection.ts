@@ -34,6 +34,11 @@ export class NoReply extends Error {
   }
 }
 
+/** Not at the start, so that a cluster without HTTP executors does not pay for it. */
+export function loadHttpClient(): Promise<typeof import("undici")> {
+  return import("undici");
+}
+
 /** One kept-alive connection to an executor, for one request at a time. It reconnects as needed and never resends. */
 export class Connection {
   #client?: Client;
@@ -95,8 +100,7 @@ export class Connection {
   }
 
   async #connect(): Promise<void> {
-    // Loaded late, so that a cluster without HTTP executors does not pay for it.
-    const { Client, buildConnector } = await import("undici");
+    const { Client, buildConnector } = await loadHttpClient();
     this.#client = new Client(this.origin, {
       pipelining: 1,
       headersTimeout: 0,

@@ -5,8 +5,8 @@ import type { LogPage, LogQuery } from "../../../proto/gen/tickwheel/v1/work.js"
 import { SECOND } from "../../../proto/time.js";
 import type { TlsFiles } from "../../../proto/tls.js";
 import { SUCCESS } from "../vocabulary.js";
-import { CallQueue } from "./call-queue.js";
-import { CALL_TIMEOUT_MS, Connection, type HttpReply, NoReply } from "./connection.js";
+import { type Call, CallQueue } from "./call-queue.js";
+import { CALL_TIMEOUT_MS, Connection, type HttpReply, loadHttpClient, NoReply } from "./connection.js";
 import { ExecutorClient } from "./executor-client.js";
 import { logPageOf } from "./log-page.js";
 import { describe, type Envelope, envelopeOf, lacksPath, refusesCredentials } from "./replies.js";
@@ -38,6 +38,8 @@ class HttpLink implements Link {
     tls: TlsFiles,
   ) {
     const { clock } = surroundings;
+    // Now, or the first run would wait for it.
+    void loadHttpClient();
     this.#window = new Window(clock);
     this.#executor = new ExecutorClient(target);
     const connect = (): Connection => new Connection(this.#executor.origin, clock, tls);
@@ -55,17 +57,8 @@ class HttpLink implements Link {
 
   send(deliveries: Delivery[]): void {
     this.#unreported += deliveries.length;
-    for (const delivery of deliveries) {
-      this.#runs
-        .add(delivery.jobId, (connection) => this.#startRun(connection, delivery))
-        .then(
-          (receipt) => this.#report(delivery, receipt),
-          (error) => {
-            const unsent = error instanceof NoReply && !error.maybeSent;
-            this.#report(delivery, { kind: unsent ? "unsent" : "unknown", cause: messageOf(error) });
-          },
-        );
-    }
+    const since = this.surroundings.clock.monotonic();
+    for (const delivery of deliveries) this.#runs.add(new HttpLink.#RunCall(this, delivery, since));
   }
 
   async beat(): Promise<void> {
@@ -100,13 +93,35 @@ class HttpLink implements Link {
     await this.#runs.close();
   }
 
-  async #startRun(connection: Connection, delivery: Delivery): Promise<Receipt> {
+  static readonly #RunCall = class implements Call {
+    readonly jobId: number;
+
+    constructor(
+      readonly link: HttpLink,
+      readonly delivery: Delivery,
+      readonly since: number,
+    ) {
+      this.jobId = delivery.jobId;
+    }
+
+    make(connection: Connection): Promise<void> {
+      return this.link.#startRun(connection, this.delivery);
+    }
+
+    drop(error: NoReply): void {
+      this.link.#report(this.delivery, failure(error));
+    }
+  };
+
+  async #startRun(connection: Connection, delivery: Delivery): Promise<void> {
+    let receipt: Receipt;
     try {
-      return await this.#executor.startRun(connection, delivery);
+      receipt = await this.#executor.startRun(connection, delivery);
     } catch (error) {
       if (error instanceof NoReply && (error.timedOut || !error.maybeSent)) this.#suspend(error.message);
-      throw error;
+      receipt = failure(error);
     }
+    this.#report(delivery, receipt);
   }
 
   #report({ runId }: Delivery, receipt: Receipt): void {
@@ -121,8 +136,13 @@ class HttpLink implements Link {
   /** With `afterRunsOf`, the question takes its turn among that job's runs. */
   async #ask(action: string, body: object, afterRunsOf?: number): Promise<HttpReply> {
     const queue = afterRunsOf === undefined ? this.#questions : this.#runs;
-    const asked = queue.add(afterRunsOf, (connection) => this.#executor.post(connection, action, body));
-    const reply = await within(this.surroundings.clock, CALL_TIMEOUT_MS, asked);
+    const { clock } = this.surroundings;
+    const asked = new Promise<HttpReply>((resolve, drop) => {
+      const make = (connection: Connection): Promise<void> =>
+        this.#executor.post(connection, action, body).then(resolve, drop);
+      queue.add({ jobId: afterRunsOf, since: clock.monotonic(), make, drop });
+    });
+    const reply = await within(clock, CALL_TIMEOUT_MS, asked);
     if (!reply) throw new Error(`no answer within ${CALL_TIMEOUT_MS / SECOND} s`);
     this.#resume();
     return reply;
@@ -151,6 +171,11 @@ class HttpLink implements Link {
     this.#cancelBeat?.();
     this.#cancelBeat = undefined;
   }
+}
+
+function failure(error: unknown): Receipt {
+  const unsent = error instanceof NoReply && !error.maybeSent;
+  return { kind: unsent ? "unsent" : "unknown", cause: messageOf(error) };
 }
 
 function expectEnvelope(reply: HttpReply, isSensible: (envelope: Envelope) => boolean): Envelope {
