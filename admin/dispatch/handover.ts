@@ -8,14 +8,22 @@ import { takeBack } from "./take-back.js";
 
 /** Filling each place as it comes free would take a commit for every few runs. */
 const LEAST_BATCH = 256;
+/** A link that takes nothing for this long is stuck, and not busy. */
+const BACKED_UP_MS = 150;
 
 /** Empties outboxes into links, in batches. No run goes to an executor that the database does not name for it. */
 export class Handover {
   /** Some executor has enough to be getting on with. */
   hasFullBatch = false;
   readonly #toFlush = new Set<LiveExecutor>();
+  #backedUpUntil = 0;
 
   constructor(private readonly term: Term) {}
+
+  /** A link is working through more due runs than it can take at once. */
+  get backedUp(): boolean {
+    return this.term.clock.monotonic() < this.#backedUpUntil;
+  }
 
   flushSoon(executor: LiveExecutor): void {
     if (executor.outbox.size === 0) return;
@@ -58,6 +66,7 @@ export class Handover {
       if (run.routedAhead && run.executor === executor && !executor.isHttp && !run.job.unstoredEnds) direct.push(run);
       else marked.push(this.#mark(run, executor));
     }
+    if (executor.outbox.size >= LEAST_BATCH) this.#backedUpUntil = executor.flushedAt + BACKED_UP_MS;
     if (direct.length) this.#send(executor, link, direct);
     if (!marked.length) return true;
     executor.marking += marked.length;

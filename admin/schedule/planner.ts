@@ -1,6 +1,7 @@
 import { JobState } from "../../proto/gen/tickwheel/v1/job.js";
 import { Origin } from "../../proto/gen/tickwheel/v1/run.js";
 import { SECOND } from "../../proto/time.js";
+import { pause } from "../base/clock.js";
 import { Repeater } from "../base/service.js";
 import { replan } from "../calendars/replan.js";
 import type { Partition } from "../cluster/partition.js";
@@ -9,7 +10,8 @@ import type { LiveJob } from "../jobs/live-job.js";
 import { MAX_OPEN_RUNS } from "../runs/firings.js";
 import { Firing } from "../runs/live-firing.js";
 
-const PRE_READ_MS = 5 * SECOND;
+const [LEAST_PRE_READ_MS, PRE_READ_MS] = [3 * SECOND, 5 * SECOND];
+const GIVE_WAY_MS = 50;
 /** Jobs that are due this soon are kept in memory. */
 const LOAD_AHEAD_MS = 15 * SECOND;
 /** Few enough that a manual trigger, or a run that must be marked, is not held up by the commit before its own. */
@@ -89,11 +91,19 @@ export class Planner {
     // Lateness is judged at one instant, so that a job's missed times stay one stretch.
     const now = clock.now();
     while (!signal.aborted && runs.size < MAX_OPEN_RUNS) {
-      const more = this.#planSome(partitions, now);
+      while (!signal.aborted && this.#canWait(partitions, now)) await pause(clock, GIVE_WAY_MS, signal);
+      const more = !signal.aborted && this.#planSome(partitions, now);
       if (!more) return;
       await ledger.committed();
       if (clock.now() - now > PRE_READ_MS) return this.repeater.wake();
     }
+  }
+
+  /** Runs that are due go before those that are still well ahead. */
+  #canWait(partitions: Partition[], now: number): boolean {
+    if (!this.term.handover.backedUp) return false;
+    const earliest = Math.min(...partitions.map(({ timeline }) => timeline.earliest));
+    return earliest <= now + PRE_READ_MS && earliest > this.term.clock.now() + LEAST_PRE_READ_MS;
   }
 
   /** True if there is more to do. */

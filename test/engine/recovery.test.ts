@@ -125,3 +125,21 @@ test("a run whose skipping was never stored does not start after a later one", a
   expect(times.length).toBeGreaterThan(2);
   expect(times).toEqual(times.toSorted((a, b) => a - b));
 });
+
+test("the pre-read gives way to a backed-up executor, and still has every time ready", async () => {
+  const local = await startAdmin();
+  const crowd = await local.job({ blockStrategy: BlockStrategy.PARALLEL });
+  await Promise.all(range(1, 3000).map(() => local.client.job.triggerJob(crowd)));
+  const job = await local.job({ schedule: EVERY_SECOND });
+  await local.advance(0.9);
+  const executor = await local.executor("a");
+  const readAhead = async () =>
+    (await local.database.db.selectFrom("run").select("id").where("job_id", "=", job.id).execute()).length;
+  await local.advance(0.1);
+  expect(await readAhead()).toBe(5);
+  await local.advance(0.1);
+  expect(await readAhead()).toBe(6);
+  await local.advance(6.9);
+  const own = executor.started.filter(({ jobId }) => jobId === job.id);
+  expect(own.map(({ at }) => Math.round((at - START) / 1000))).toEqual(range(1, 8));
+});

@@ -35,7 +35,7 @@ export class NoReply extends Error {
 }
 
 /** Not at the start, so that a cluster without HTTP executors does not pay for it. */
-export function loadHttpClient(): Promise<typeof import("undici")> {
+export function loadHttpClient(): Promise<Pick<typeof import("undici"), "Client" | "buildConnector">> {
   return import("undici");
 }
 
