@@ -25,8 +25,8 @@ export async function findJobIdsWithRuns(store: Store, ids: number[]): Promise<S
 
 /** Those of the jobs that have a run that has been open for a few seconds. */
 export async function findJobIdsWithOpenRuns(store: Store): Promise<Set<number>> {
-  const query = store.db.selectFrom("open_run").innerJoin("run", "run.id", "open_run.run_id");
-  return new Set((await query.select("run.job_id").distinct().execute()).map((row) => row.job_id));
+  const rows = await store.db.selectFrom("open_run").select("job_id").distinct().execute();
+  return new Set(rows.map((row) => row.job_id));
 }
 
 /** The `origin_id` of each run that has one of these ids. */
