@@ -1,10 +1,9 @@
-import { setTimeout } from "node:timers/promises";
 import type { ExecutorOptions } from "../../executor/index.js";
 import type { Client } from "../../proto/client.js";
-import { partitionOf } from "../../sql/partitions.js";
 import { Child, type ServeProcess, startServe, temporaryFolder } from "../support/processes.js";
 import type { FlowTally } from "./flow-executor.js";
 import { builtFile, profiled } from "./measure.js";
+import { awaitOwners } from "./owners.js";
 import type { Site } from "./site.js";
 
 /** With two admins, each owns one of the apps. */
@@ -27,10 +26,10 @@ export async function startFlowSite(site: Site, twoAdmins: boolean, profile?: st
   for (let id = 1; id <= AWAY_ID; id++)
     tokens[id] = (await client.app.createApp({ name: { 1: HOME, [AWAY_ID]: AWAY }[id] ?? `unused-${id}` })).token;
   const second = twoAdmins ? await startServe({ database: site }) : undefined;
-  while (second && !(await areApart(client))) await setTimeout(200);
+  const ownerOf = await awaitOwners(client, second ? 2 : 1);
   const executors: ExecutorOptions[] = [
-    { admin: first.grpcAddress, app: HOME, token: tokens[1], dataDir: temporaryFolder() },
-    { admin: (second ?? first).grpcAddress, app: AWAY, token: tokens[AWAY_ID], dataDir: temporaryFolder() },
+    { admin: ownerOf(1), app: HOME, token: tokens[1], dataDir: temporaryFolder() },
+    { admin: ownerOf(AWAY_ID), app: AWAY, token: tokens[AWAY_ID], dataDir: temporaryFolder() },
   ];
   const executor = new Child(process.execPath, [builtFile("flow-executor.js")], { input: JSON.stringify(executors) });
   await executor.waitFor(/^connected/m);
@@ -40,10 +39,4 @@ export async function startFlowSite(site: Site, twoAdmins: boolean, profile?: st
     return JSON.parse((await executor.waitFor(new RegExp(`^tally ${++tallies} (.*)\n`, "m")))[1] as string);
   };
   return { client, admins: second ? [first, second] : [first], tally };
-}
-
-async function areApart(client: Client): Promise<boolean> {
-  const { partitions } = await client.cluster.getCluster({});
-  const [home, away] = [1, AWAY_ID].map((appId) => partitions.find(({ id }) => id === partitionOf(appId))?.adminId);
-  return Boolean(home && away && home !== away);
 }

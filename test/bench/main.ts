@@ -66,6 +66,12 @@ const schedule = program
   .option("--alarms", "send failures to a webhook")
   .option("--mtls", "require client certificates")
   .option("--forwarded", "connect the executors to an admin that is not their owner; needs --database")
+  .addOption(
+    new Option("--admins <n>", "that share the apps, each with its own apps' executors; needs --database and --apps 32")
+      .argParser(Number)
+      .default(1)
+      .conflicts(["forwarded", "restart", "sdk"]),
+  )
   .option("--restart", "restart the admin half way, so that all executors reconnect at once")
   .option("--stored-jobs <n>", "further started jobs, with varied crons and zones", Number, 0)
   .option("--stored-runs <n>", "a history, whose lists are timed meanwhile; needs --apps 2 or more", Number, 0)

@@ -26,6 +26,14 @@ export function usageOf(pid: number | undefined): Usage {
   }
 }
 
+export function totalUsageOf(pids: (number | undefined)[]): Usage {
+  return pids.map(usageOf).reduce((sum, each) => ({
+    cpuMs: sum.cpuMs + each.cpuMs,
+    rssMb: sum.rssMb + each.rssMb,
+    peakRssMb: sum.peakRssMb + each.peakRssMb,
+  }));
+}
+
 /** `counts[n]` is how often the value n was seen. */
 export function quantileOfCounts(counts: number[], share: number): number {
   let left = Math.ceil(share * counts.reduce((sum, count) => sum + count, 0));

@@ -7,7 +7,8 @@ import { type ServeProcess, startServe, temporaryFolder } from "../support/proce
 import { prepareContender, startContender, startOwnCounter } from "./counters.js";
 import type { ExecutorPlan } from "./executor.js";
 import { timeQueries } from "./history.js";
-import { profiled, quantileOfCounts, report, usageOf } from "./measure.js";
+import { profiled, quantileOfCounts, report, totalUsageOf, type Usage } from "./measure.js";
+import { awaitOwners } from "./owners.js";
 import {
   createApps,
   createCalendar,
@@ -45,11 +46,13 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
   ({ client } = await admin.login(tls?.client));
   // The first admin keeps the low partitions, and so the first apps.
   const relay = options.forwarded ? await serve() : undefined;
+  const peers = await Promise.all(Array.from({ length: options.admins - 1 }, () => serve()));
+  const ownerOf = await awaitOwners(client, relay ? 2 : options.admins);
 
   const shards = options.shards || (route === Route.SHARDING_BROADCAST && !options.labels ? options.executors : 1);
-  const executors = apps.flatMap(({ app, token }) =>
+  const executors = apps.flatMap(({ app, token }, index) =>
     Array.from({ length: options.executors }, (_, n) => ({
-      admin: (relay ?? admin).grpcAddress,
+      admin: relay?.grpcAddress ?? ownerOf(index + 1),
       app,
       token,
       name: `bench-${n}`,
@@ -77,13 +80,14 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
     console.error("Setting up ran into the pre-read, so the first runs may be late.");
 
   await setTimeout(start - 6 * SECOND - Date.now());
-  const pids = () => [
-    admin.process.pid,
-    site.serverPid,
-    counter.child.process.pid,
-    ...(relay ? [relay.process.pid] : []),
-  ];
-  const before = pids().map(usageOf);
+  const usage = (): Usage[] =>
+    [
+      [admin, ...peers].map(({ process }) => process.pid),
+      [site.serverPid],
+      [counter.child.process.pid],
+      ...(relay ? [[relay.process.pid]] : []),
+    ].map(totalUsageOf);
+  const before = usage();
   if (options.restart) {
     await setTimeout((start + end) / 2 - Date.now());
     await admin.stop();
@@ -94,14 +98,14 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
     ? await setTimeout((start + end) / 2 - Date.now()).then(() => timeQueries(client))
     : {};
   await setTimeout(end - Date.now());
-  const during = pids().map(usageOf);
+  const during = usage();
   const stored = await awaitResults(
     client,
     start,
     due * (options.children ? 2 : 1),
     options.retries ? 6 : options.hold,
   );
-  const after = pids().map(usageOf);
+  const after = usage();
 
   const tally = await counter.finish();
   const runs = tally.started + tally.others;
@@ -110,7 +114,7 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
       .flatMap((name, index) => (after[index] && !Number.isNaN(value(index)) ? `${name} ${value(index)}` : []))
       .join(", ");
   const late = (share: number): number => quantileOfCounts(tally.lateness, share);
-  await Promise.all([admin.stop(), relay?.stop()]);
+  await Promise.all([admin, relay, ...peers].map((each) => each?.stop()));
   report({
     "runs due": `${due} (${jobs * shards} every ${every} s for ${seconds} s)`,
     started: tally.started + (tally.others ? `, and ${tally.others} retries, children and stored jobs` : ""),
@@ -121,6 +125,7 @@ export async function benchSchedule(site: Site, options: ScheduleOptions): Promi
       .map(([name, count]) => `${count} ${name}`)
       .join(", "),
     "lateness, ms": `p50 ${late(0.5)}, p99 ${late(0.99)}, max ${late(1)}`,
+    "started a second": Math.round((tally.started * SECOND) / (end - start + Math.max(every * SECOND, late(1)))),
     "CPU per run, µs": options.restart
       ? "-"
       : each((index) => Math.round((((after[index]?.cpuMs ?? 0) - (before[index]?.cpuMs ?? 0)) * 10_000) / runs) / 10),

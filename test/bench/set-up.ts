@@ -17,6 +17,7 @@ export interface ScheduleOptions {
   jobs: number;
   seconds: number;
   every: number;
+  admins: number;
   apps: number;
   executors: number;
   handler: "plain" | "logging" | "failing" | "slow";
@@ -67,7 +68,7 @@ export async function storeSchedule(
   await storeJobs(database, options.storedJobs, apps, variedJob);
   await storeHistory(database, options.storedRuns, apps);
   const firstChild = options.children && (await storeJobs(database, jobs, apps, () => ({ handler: "child" })));
-  const lead = (options.sdk ? 14 : 9) * SECOND + jobs / 10 + options.executors * apps * 10;
+  const lead = ((options.sdk ? 9 : 4) + 5 * options.admins) * SECOND + jobs / 10 + options.executors * apps * 10;
   const start = Math.ceil((Date.now() + lead) / (every * SECOND)) * every * SECOND;
   const endAt = toTimestamp(start + (slots - 1) * every * SECOND);
   const calendar = options.calendar ? CALENDAR : "";

@@ -43,6 +43,8 @@ export async function askServer(url: string, ...statements: string[]): Promise<s
 }
 
 export async function scratchDatabase(kind: DatabaseKind, server = serverUrl(kind)): Promise<ScratchDatabase> {
+  if (kind !== "sqlite" && !server)
+    throw new Error(`There is no ${kind} server, so this test should have been skipped.`);
   const directory = mkdtempSync(join(tmpdir(), "tickwheel-"));
   const name = `tickwheel_${randomBytes(6).toString("hex")}`;
   if (server) await askServer(server, `create database ${name}`);
