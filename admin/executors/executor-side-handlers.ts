@@ -79,6 +79,8 @@ export function executorSideHandlers({ database, clock, log, secret, ownership, 
 
     callback: {
       async callback({ results }, call) {
+        const { apps, startsFirst } = ownership.term.engine;
+        await startsFirst.beforeCallbacks(apps.owned(appOf(call)));
         await storeResults({ database, term: ownership.term }, appOf(call), results, "");
         return {};
       },

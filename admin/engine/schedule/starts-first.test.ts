@@ -23,3 +23,22 @@ test.for([
   await clock.advance(150);
   expect(await turnsInASecond(false)).toEqual([100, 100]);
 });
+
+test.for([
+  ["never", 0, 0],
+  ["for a moment", 100, 250],
+  ["for good", 1000, 500],
+] as const)("callbacks give way to their own app's runs, which are backed up %s", async ([, backedUpMs, expected]) => {
+  const clock = new ManualClock();
+  const startsFirst = new StartsFirst(clock);
+  const [busy, other] = [{ id: 1 }, { id: 2 }];
+  const began = clock.monotonic();
+  if (backedUpMs) startsFirst.noteBackedUp(busy, 300);
+  const waits = [busy, other].map((app) => startsFirst.beforeCallbacks(app).then(() => clock.monotonic() - began));
+  await Promise.race(waits);
+  for (let elapsed = 0; elapsed < 1000; elapsed += 10) {
+    if (elapsed < backedUpMs) startsFirst.noteBackedUp(busy, 300);
+    await clock.advance(10);
+  }
+  expect(await Promise.all(waits)).toEqual([expected, 0]);
+});

@@ -16,6 +16,7 @@ const TURN_MS = 100;
 interface Drain {
   countedFrom: number;
   runs: number;
+  backedUpUntil: number;
   fastUntil: number;
   nextTurnAt: number;
 }
@@ -35,8 +36,9 @@ export class StartsFirst {
   noteBackedUp(app: Pick<LiveApp, "id">, taken: number): void {
     const now = this.clock.monotonic();
     this.#backedUpUntil = now + BACKED_UP_MS;
-    const drain = this.#drains.get(app) ?? { countedFrom: now, runs: 0, fastUntil: 0, nextTurnAt: 0 };
+    const drain = this.#drains.get(app) ?? { countedFrom: now, runs: 0, backedUpUntil: 0, fastUntil: 0, nextTurnAt: 0 };
     this.#drains.set(app, drain);
+    drain.backedUpUntil = this.#backedUpUntil;
     if (now - drain.countedFrom > TURN_MS) [drain.countedFrom, drain.runs] = [now, 0];
     drain.runs += taken;
     if (drain.runs > RUNS_PER_COMMIT) drain.fastUntil = this.#backedUpUntil;
@@ -58,6 +60,12 @@ export class StartsFirst {
     await this.#giveWay(() => this.slotGoingOut, RESULTS_WAIT_MS, nextTurn);
     // The handover takes a turn of its own.
     await nextTurn();
+  }
+
+  /** An HTTP executor has no capacity that results would free, so they wait while its app's runs go out one by one. */
+  beforeCallbacks(app: Pick<LiveApp, "id">): Promise<void> {
+    const busy = (): boolean => this.clock.monotonic() < (this.#drains.get(app)?.backedUpUntil ?? 0);
+    return this.#giveWay(busy, RESULTS_WAIT_MS, () => pause(this.clock, LOOK_AGAIN_MS));
   }
 
   /** `spareMs` is how long the pre-read can afford to wait. */
