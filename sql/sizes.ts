@@ -15,23 +15,10 @@ function bytesOf(...columns: string[]) {
 
 /** Of what a list shows of each job: its definition and its children. */
 export async function jobBytes(store: Store, ids: number[]): Promise<Map<number, number>> {
-  const specs = await selectMany(ids, (some) =>
-    store.db
-      .selectFrom("job")
-      .select(["id", bytesOf("spec")])
-      .where("id", "in", some)
-      .execute(),
-  );
-  const children = await selectMany(ids, (some) =>
-    store.db
-      .selectFrom("job_child")
-      .select((eb) => ["job_id", eb.fn.countAll<number>().as("children")])
-      .where("job_id", "in", some)
-      .groupBy("job_id")
-      .execute(),
-  );
-  const counts = new Map(children.map((row) => [row.job_id, row.children]));
-  return new Map(specs.map(({ id, bytes }) => [id, bytes + ID_BYTES * (counts.get(id) ?? 0)]));
+  const children = sql<number>`(select count(*) from job_child where job_child.job_id = job.id)`;
+  const query = store.db.selectFrom("job").select(["id", bytesOf("spec"), children.as("children")]);
+  const rows = await selectMany(ids, (some) => query.where("id", "in", some).execute());
+  return new Map(rows.map((row) => [row.id, row.bytes + ID_BYTES * row.children]));
 }
 
 /** Of the definitions and scripts of an app's jobs, oldest first. */

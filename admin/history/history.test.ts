@@ -13,6 +13,8 @@ import {
 import { DAY, HOUR, MINUTE } from "../../proto/time.js";
 import { deleteMany, insertMany, updateMany } from "../../sql/batch.js";
 import { type Database, openDatabase } from "../../sql/database.js";
+import { deleteJobMinutes, jobMinuteKey } from "../../sql/history/leftovers.js";
+import { minuteOf } from "../../sql/history/query.js";
 import type { RunRow } from "../../sql/tables/runs.js";
 import { DATABASE_KINDS, hasDatabase, type ScratchDatabase, scratchDatabase } from "../../test/support/databases.js";
 import { ManualClock } from "../../test/support/manual-clock.js";
@@ -297,6 +299,27 @@ for (const kind of DATABASE_KINDS) {
       await expect(purge({ before: iso(NOW) }, call({ visible: [1] }))).rejects.toMatchObject({
         code: "PERMISSION_DENIED",
       });
+    });
+
+    test("old minutes go for apps of every size, and small apps share their statements", async () => {
+      const old = minuteOf(NOW - 2 * DAY);
+      const minutesOf = (app_id: number, count: number, first = old) =>
+        range(count).map((n) => {
+          const seconds = { first_second: 0, last_second: 59, may_succeed: 1 };
+          return { app_id, job_id: app_id * 10 + (n % 7), minute: first - Math.floor(n / 7), ...seconds };
+        });
+      const large = [3, 4, 200, 201, 900_000];
+      const small = range(500).filter((id) => !large.includes(id));
+      await insertMany(database, "job_minute", [
+        ...large.flatMap((id, index) => minutesOf(id, 999 + index)),
+        ...small.flatMap((id) => minutesOf(id, 2)),
+        ...minutesOf(5, 1, minuteOf(NOW)),
+      ]);
+      const kept = new Set([jobMinuteKey(40, old), jobMinuteKey(4991, old)]);
+      let pages = 0;
+      for await (const _ of deleteJobMinutes(database, {}, NOW - DAY, NOW, kept)) pages++;
+      expect(await column("job_minute", "job_id")).toEqual([40, 50, 4991]);
+      expect(pages).toBeLessThan(20);
     });
 
     test("retention on two admins leaves only what is young or open, and takes the rest once it has closed", async () => {

@@ -1,14 +1,18 @@
 import { deleteByKey } from "../batch.js";
 import type { Store } from "../store.js";
+import type { JobMinuteRow } from "../tables/runs.js";
 import { CANARY_COUNTS_KEPT_MS } from "./canary-counts.js";
 import { MINUTE_COUNTS_KEPT_MS } from "./counts.js";
 import { all, minuteOf, type RunScope, runKey, secondOf, select, through } from "./query.js";
 
 const BATCH = 1000;
+const APPS_AT_ONCE = 200;
 const MINUTE = 60_000;
 const REQUESTS_KEPT_MS = 24 * 60 * MINUTE;
 /** An owner remembers which recent minutes it has written, and may still add runs to them. */
 const JOB_MINUTES_KEPT_MS = 10 * MINUTE;
+
+type MinuteKey = Pick<JobMinuteRow, "app_id" | "minute" | "job_id">;
 
 export function jobMinuteKey(jobId: number, minute: number): string {
   return `${jobId} ${minute}`;
@@ -42,34 +46,44 @@ export async function* deleteJobMinutes(
   kept: Set<string>,
 ): AsyncGenerator<void> {
   const end = minuteOf(Math.min(before, now - JOB_MINUTES_KEPT_MS));
-  const table = jobId ? "job_minute m" : through(store, "job_minute", "m", "app_id_minute");
-  for await (const appId of appIds ?? appsWithMinutes(store)) {
-    for (let after = { minute: -1, job_id: 0 }; ; ) {
-      const where = all(
-        jobId ? `job_id = ${jobId} and app_id + 0 = ${appId}` : `app_id = ${appId}`,
-        `minute between ${after.minute} and ${end - 1} and (minute > ${after.minute} or job_id > ${after.job_id})`,
-      );
-      const text = `select minute, job_id from ${table} where ${where} order by minute, job_id limit ${BATCH}`;
-      const rows = await select<typeof after>(store, text);
+  for await (const apps of appIds?.map((id) => [id]) ?? appsWithMinutes(store, jobId ? 1 : APPS_AT_ONCE)) {
+    for await (const rows of minutesBefore(store, end, apps, jobId)) {
       const unused = rows.filter((row) => !kept.has(jobMinuteKey(row.job_id, row.minute)));
-      const keys = unused.map((row) => [row.job_id, row.minute, appId]);
+      const keys = unused.map((row) => [row.job_id, row.minute, row.app_id]);
       await deleteByKey(store, "job_minute", ["job_id", "minute", "app_id"], keys);
       yield;
-      if (rows.length < BATCH) break;
-      after = rows[BATCH - 1] as typeof after;
     }
   }
 }
 
-/** Deleted apps too. */
-async function* appsWithMinutes(store: Store): AsyncGenerator<number> {
+/** In pages. Small apps share one, and an app that a page has cut is finished alone. A job comes with one app. */
+async function* minutesBefore(store: Store, end: number, apps: number[], jobId?: number): AsyncGenerator<MinuteKey[]> {
+  const table = jobId ? "job_minute m" : through(store, "job_minute", "m", "app_id_minute");
+  const order = jobId ? "minute" : "app_id, minute, job_id";
+  for (let [rest, after]: [number[], MinuteKey?] = [apps]; after || rest.length; ) {
+    const where = all(
+      `${jobId ? `job_id = ${jobId} and app_id + 0` : "app_id"} in (${after?.app_id ?? rest})`,
+      `minute between ${after?.minute ?? -1} and ${end - 1}`,
+      after && `(minute > ${after.minute} or job_id > ${after.job_id})`,
+    );
+    const text = `select app_id, minute, job_id from ${table} where ${where} order by ${order} limit ${BATCH}`;
+    const rows = await select<MinuteKey>(store, text);
+    yield rows;
+    const last = rows[BATCH - 1];
+    if (!after) rest = last ? rest.filter((id) => id > last.app_id) : [];
+    after = last;
+  }
+}
+
+/** Stretches of that many ids, which together hold every app that has minutes. Deleted apps too. */
+async function* appsWithMinutes(store: Store, length: number): AsyncGenerator<number[]> {
   const table = through(store, "job_minute", "m", "app_id_minute");
-  for (let after = -1; ; ) {
-    const text = `select app_id from ${table} where app_id > ${after} order by app_id limit 1`;
+  for (let from = 0; ; ) {
+    const text = `select app_id from ${table} where app_id >= ${from} order by app_id limit 1`;
     const [next] = await select<{ app_id: number }>(store, text);
     if (!next) return;
-    after = next.app_id;
-    yield after;
+    yield Array.from({ length }, (_, index) => next.app_id + index);
+    from = next.app_id + length;
   }
 }
 
