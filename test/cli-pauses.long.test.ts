@@ -61,6 +61,17 @@ test("a filter names the jobs that it changes, and an empty one changes none", a
   expect(await cli("job trigger --search export")).toContain("Triggered 2 jobs.");
 });
 
+test("a filter over hundreds of jobs tells of each once, in order", async () => {
+  await client.app.createApp({ name: "crowd" });
+  const keys = Array.from({ length: 250 }, (_, n) => `crowd-${n}`);
+  for (const key of keys)
+    await client.job.createJob({ app: "crowd", spec: { key, handler: "echo", schedule: { cron: "0 3 1 1 *" } } });
+  const told = await cli("job start --app crowd");
+  expect(told.match(/crowd-\d+/g)).toEqual(keys);
+  expect(told).toContain("Started 250 jobs.");
+  expect(await cli("job start --app crowd")).toContain("Started 0 jobs; 250 more matched");
+});
+
 test("an executor is drained and resumed", async () => {
   const isDrained = async () => (await client.executor.listExecutors({ app: "billing" })).executors[0]?.drained;
   await cli("app drain billing worker-1");

@@ -23,6 +23,8 @@ export interface Rule<Request = never> {
   atOwner?: true;
   /** It takes a turn of its app's share of reads, as does every "view" that is not `atOwner`. A stream takes one for each read. */
   searches?: true;
+  /** It ends each wait for a run, so as many may wait for a turn as there may be streams. */
+  followsStreams?: true;
   /** Whether this request may come without a token, from one of the app's `tokenless_networks`. */
   tokenless?: (request: Request) => boolean;
 }
@@ -114,7 +116,7 @@ export const rules: Rules = {
     deleteSecret: { needs: "useSecrets", on: app, atOwner: true },
   },
   run: {
-    getRun: { needs: "view", on: run },
+    getRun: { needs: "view", on: run, followsStreams: true },
     listRuns: { needs: "view", on: appOrJob, acrossApps: true },
     listRecentRuns: { needs: "view", on: ownApp, acrossApps: true },
     listChildRuns: { needs: "view", on: runId },

@@ -1,7 +1,7 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { ManualClock } from "../../test/support/manual-clock.js";
-import { MAX_WAITING, OF_STREAM, type Reader, ReadShares } from "./read-shares.js";
+import { AFTER_STREAM, MAX_WAITING, OF_STREAM, type Reader, ReadShares } from "./read-shares.js";
 
 function sharesOf(turns: number) {
   const [clock, told] = [new ManualClock(), [] as Reader[]];
@@ -57,6 +57,18 @@ test("the queue is bounded in calls and in bytes, for each app by itself", async
     [[1], [2]],
     [1, 1, 2],
   ]);
+});
+
+test("the reads that end waits for runs may be as many as the streams, which go on meanwhile", async () => {
+  const { read, running } = sharesOf(1);
+  const reads = Array.from({ length: 1 + MAX_WAITING.afterStreams }, () => read(1, AFTER_STREAM));
+  reads.push(read(1, OF_STREAM));
+  expect(await read(1, AFTER_STREAM)).toBe("TOO_MANY_READS");
+  for (const each of reads) {
+    while (!running.length) await turn();
+    running.shift()!.end();
+    expect(await each).toBeUndefined();
+  }
 });
 
 test("streams wait for their turns however many they are, and leave room for calls", async () => {

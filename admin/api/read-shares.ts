@@ -4,13 +4,15 @@ import type { Clock } from "../base/clock.js";
 import { apiErrors } from "../base/errors.js";
 
 /** For each reader. */
-export const MAX_WAITING = { calls: 1000, bytes: 16 * KIB * KIB };
+export const MAX_WAITING = { calls: 1000, afterStreams: 10_000, bytes: 16 * KIB * KIB };
 /** A reader is past its share once a call has waited this long with this many behind it, or has been refused. */
 const PAST_SHARE = { waitedMs: 5 * SECOND, behind: 10 };
 const EPISODE_MS = MINUTE;
 
 /** In place of a request. Such a read is never refused, and takes no room: streams have a limit of their own. */
 export const OF_STREAM = Symbol();
+/** Likewise, for the small read with which each of thousands of streams may be followed at once. */
+export const AFTER_STREAM = Symbol();
 
 /** One app or, for a call that names none, the apps that its caller may see. Undefined is all of them. */
 export type Reader = readonly number[] | undefined;
@@ -79,9 +81,11 @@ export class ReadShares {
   }
 
   #wait(share: Share, request: unknown, signal: AbortSignal): Promise<void> {
-    const [calls, bytes] = request === OF_STREAM ? [0, 0] : [1, JSON.stringify(request).length];
+    const calls = request === OF_STREAM ? 0 : 1;
+    const bytes = typeof request === "symbol" ? 0 : JSON.stringify(request).length;
+    const mostCalls = request === AFTER_STREAM ? MAX_WAITING.afterStreams : MAX_WAITING.calls;
     if (signal.aborted) throw apiErrors.CALL_ABANDONED();
-    if (share.calls + calls > MAX_WAITING.calls || share.bytes + bytes > MAX_WAITING.bytes) {
+    if ((calls && share.calls >= mostCalls) || share.bytes + bytes > MAX_WAITING.bytes) {
       this.#notePastShare(share);
       throw apiErrors.TOO_MANY_READS({ waiting: share.calls });
     }

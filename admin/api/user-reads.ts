@@ -6,7 +6,7 @@ import type { Rule } from "../access/rules.js";
 import type { Surroundings } from "../base/service.js";
 import { eventAlarm } from "../model/alarm-events.js";
 import type { KnownApp } from "../model/app-directory.js";
-import { OF_STREAM, type Reader, ReadShares } from "./read-shares.js";
+import { AFTER_STREAM, OF_STREAM, type Reader, ReadShares } from "./read-shares.js";
 
 const PAST_SHARE = "Its users read more than its share of the database allows, so their calls wait or are refused.";
 
@@ -25,7 +25,7 @@ export class UserReads {
   /** Any other call is handled at once. */
   inTurn(rule: Rule<unknown>, request: unknown, call: Call, handle: () => unknown): unknown {
     if (!(rule.searches || (rule.needs === "view" && !rule.atOwner))) return handle();
-    return this.#shares.run(readerOf(call), request, call.signal, handle);
+    return this.#shares.run(readerOf(call), rule.followsStreams ? AFTER_STREAM : request, call.signal, handle);
   }
 
   forStream<T>(call: Call, read: () => Promise<T>): Promise<T> {

@@ -13,6 +13,7 @@ export async function release(
   partitions: HeldPartition[],
 ): Promise<void> {
   const { engine, ledger } = term;
+  engine.startsFirst.letCallbacksGo();
   for (const partition of partitions) partition.stage = "closing";
   await ledger.committed();
   const apps = [...engine.apps.values()].filter((app) => app.partition.stage === "closing");

@@ -79,9 +79,9 @@ export function executorSideHandlers({ database, clock, log, secret, ownership, 
 
     callback: {
       async callback({ results }, call) {
-        const { apps, startsFirst } = ownership.term.engine;
-        await startsFirst.beforeCallbacks(apps.owned(appOf(call)));
-        await storeResults({ database, term: ownership.term }, appOf(call), results, "");
+        const [{ term }, app] = [ownership, appOf(call)];
+        const store = (): Promise<void> => storeResults({ database, term }, app, results, "");
+        await term.engine.startsFirst.holdCallback(term.engine.apps.owned(app), store);
         return {};
       },
     },

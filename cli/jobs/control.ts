@@ -20,14 +20,12 @@ export function defineStart(command: Command): void {
   addJobOrFilter(command.description("Start a job's schedule, or those of the stopped jobs that match a filter."));
   remote<FilterOptions, [string?]>(command, async (context, reference) => {
     const { client, options, show } = context;
-    const act = async ({ id }: { id: number }): Promise<void> => {
-      const response = await client.job.startJob({ id });
-      show(response, jobNews("Started", response.job));
-    };
-    if (namesOne(reference, options)) return act({ id: await findJobId(client, reference) });
+    const act = ({ id }: { id: number }): Promise<{ job?: Job }> => client.job.startJob({ id });
+    const tell = (response: { job?: Job }): void => show(response, jobNews("Started", response.job));
+    if (namesOne(reference, options)) return tell(await act({ id: await findJobId(client, reference) }));
     const concerns = ({ state, spec }: Job): boolean =>
       state === JobState.STOPPED && scheduleText(spec?.schedule) !== "manual";
-    await actOnMany(context, { verb: "Start", done: "Started", concerns, act });
+    await actOnMany(context, { verb: "Start", done: "Started", concerns, act, tell });
   });
   examples(command, "job start billing/invoices", "job start --app billing --search invoice --dry-run");
 }
@@ -38,13 +36,11 @@ export function defineStop(command: Command): void {
     .addHelpText("after", '\nRunning runs go on. To hold work back and keep it, use "tickwheel pause".');
   remote<FilterOptions, [string?]>(command, async (context, reference) => {
     const { client, options, show } = context;
-    const act = async ({ id }: { id: number }): Promise<void> => {
-      const response = await client.job.stopJob({ id });
-      show(response, jobNews("Stopped", response.job));
-    };
-    if (namesOne(reference, options)) return act({ id: await findJobId(client, reference) });
+    const act = ({ id }: { id: number }): Promise<{ job?: Job }> => client.job.stopJob({ id });
+    const tell = (response: { job?: Job }): void => show(response, jobNews("Stopped", response.job));
+    if (namesOne(reference, options)) return tell(await act({ id: await findJobId(client, reference) }));
     const concerns = ({ state }: Job): boolean => state === JobState.STARTED;
-    await actOnMany(context, { verb: "Stop", done: "Stopped", concerns, act });
+    await actOnMany(context, { verb: "Stop", done: "Stopped", concerns, act, tell });
   });
   examples(command, "job stop billing/invoices", "job stop --app billing");
 }
@@ -69,11 +65,13 @@ export function defineTrigger(command: Command): void {
     if (namesOne(reference, options))
       return reportFiring(context, await trigger(await findJobId(client, reference), options.requestId));
     if (options.wait || options.follow) throw usageError("--wait and --follow are for one job, and not for a filter.");
-    const act = async (job: Job): Promise<void> => {
-      const response = await trigger(job.id, options.requestId && `${options.requestId}/${job.id}`);
-      await reportFiring(context, response, (id) => `Triggered ${jobLabel(job)} as run ${id}.`);
-    };
-    await actOnMany(context, { verb: "Trigger", done: "Triggered", concerns: () => true, act });
+    await actOnMany(context, {
+      verb: "Trigger",
+      done: "Triggered",
+      concerns: () => true,
+      act: ({ id }) => trigger(id, options.requestId && `${options.requestId}/${id}`),
+      tell: (response, job) => reportFiring(context, response, (id) => `Triggered ${jobLabel(job)} as run ${id}.`),
+    });
   });
   examples(
     command,

@@ -20,14 +20,15 @@ export interface FilterOptions {
   yes?: boolean;
 }
 
-export interface Action {
+export interface Action<Response> {
   /** "Stop" and "Stopped". */
   verb: string;
   done: string;
   /** False for a job that is to be left as it is. */
   concerns(job: Job): boolean;
-  /** Does it to one job, and shows that. */
-  act(job: Job): Promise<void>;
+  act(job: Job): Promise<Response>;
+  /** Shows what came of it, or throws if that is a failure. */
+  tell(response: Response, job: Job): void | Promise<void>;
 }
 
 const errors = defineErrors({
@@ -40,6 +41,9 @@ const errors = defineErrors({
 
 /** The next job would fare no better. */
 const ENDS_ALL = ["UNAVAILABLE", "UNAUTHENTICATED", "DEADLINE_EXCEEDED"];
+
+/** Calls that are made together share a commit. */
+const CALLS_AT_ONCE = 100;
 
 export function addJobOrFilter(command: Command): Command {
   return command
@@ -67,7 +71,10 @@ export function namesOne(reference: string | undefined, options: FilterOptions):
 }
 
 /** One job's refusal does not keep it from the others. */
-export async function actOnMany({ client, options, json, show }: Remote<FilterOptions>, action: Action): Promise<void> {
+export async function actOnMany<Response>(
+  { client, options, json, show }: Remote<FilterOptions>,
+  action: Action<Response>,
+): Promise<void> {
   const filter = { app: options.app ?? defaultApp(), search: options.search, state: options.state };
   const list = await readPages("jobs", undefined, (page) => client.job.listJobs({ ...filter, ...page }));
   const matching = list.jobs.length;
@@ -84,22 +91,29 @@ export async function actOnMany({ client, options, json, show }: Remote<FilterOp
   if (jobs.length)
     await confirm(`${action.verb} ${count} of ${apps.length > 1 ? `${apps.length} apps` : apps}?`, options.yes);
   let [done, failed] = [0, 0];
-  try {
-    for (const job of jobs) {
+  let ending: unknown;
+  // The first goes alone, so that a failure which is the same for all is told once.
+  for (let size = 1; done + failed < jobs.length && !ending; size = CALLS_AT_ONCE) {
+    const calls = jobs.slice(done + failed, done + failed + size).map((job) => ({ job, response: action.act(job) }));
+    await Promise.allSettled(calls.map(({ response }) => response));
+    for (const { job, response } of calls) {
       try {
-        await action.act(job);
+        await action.tell(await response, job);
         done++;
       } catch (error) {
-        if (!(error instanceof TickwheelError)) throw error;
         failed++;
-        const { reason, message } = error;
-        const line = printableLine(`Failed for ${jobLabel(job)}: ${messageOf(error)}`);
-        console.error("%s", json ? JSON.stringify({ jobId: String(job.id), reason, message }) : line);
-        if (ENDS_ALL.includes(error.code)) throw error;
+        if (error instanceof TickwheelError) tellFailure(job, error, json);
+        if (!(error instanceof TickwheelError) || ENDS_ALL.includes(error.code)) ending ??= error;
       }
     }
-  } finally {
-    if (!json) console.log(`${action.done} ${done < jobs.length ? `${done} of ` : ""}${count}${rest}.`);
   }
+  if (!json) console.log(`${action.done} ${done < jobs.length ? `${done} of ` : ""}${count}${rest}.`);
+  if (ending) throw ending;
   if (failed) throw errors.SOME_JOBS_FAILED({ failed, total: jobs.length });
+}
+
+function tellFailure(job: Job, error: TickwheelError, json: boolean): void {
+  const { reason, message } = error;
+  const line = printableLine(`Failed for ${jobLabel(job)}: ${messageOf(error)}`);
+  console.error("%s", json ? JSON.stringify({ jobId: String(job.id), reason, message }) : line);
 }

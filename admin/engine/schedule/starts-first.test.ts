@@ -34,11 +34,26 @@ test.for([
   const [busy, other] = [{ id: 1 }, { id: 2 }];
   const began = clock.monotonic();
   if (backedUpMs) startsFirst.noteBackedUp(busy, 300);
-  const waits = [busy, other].map((app) => startsFirst.beforeCallbacks(app).then(() => clock.monotonic() - began));
-  await Promise.race(waits);
+  const waits: number[] = [];
+  for (const [index, app] of [busy, other].entries())
+    void startsFirst.holdCallback(app, async () => void waits.splice(index, 0, clock.monotonic() - began));
   for (let elapsed = 0; elapsed < 1000; elapsed += 10) {
     if (elapsed < backedUpMs) startsFirst.noteBackedUp(busy, 300);
     await clock.advance(10);
   }
-  expect(await Promise.all(waits)).toEqual([expected, 0]);
+  expect(waits).toEqual([expected, 0]);
+});
+
+test("callbacks that are let go are stored at once, and only once", async () => {
+  const clock = new ManualClock();
+  const [startsFirst, app] = [new StartsFirst(clock), { id: 1 }];
+  let stores = 0;
+  startsFirst.noteBackedUp(app, 300);
+  const held = startsFirst.holdCallback(app, async () => void stores++);
+  expect(stores).toBe(0);
+  startsFirst.letCallbacksGo();
+  expect(stores).toBe(1);
+  await held;
+  await clock.advance(1000);
+  expect(stores).toBe(1);
 });

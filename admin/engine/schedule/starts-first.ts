@@ -29,6 +29,7 @@ export class StartsFirst {
   hasFullBatch = false;
   #backedUpUntil = 0;
   readonly #drains = new WeakMap<Pick<LiveApp, "id">, Drain>();
+  readonly #heldCallbacks = new Set<() => void>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -63,9 +64,19 @@ export class StartsFirst {
   }
 
   /** An HTTP executor has no capacity that results would free, so they wait while its app's runs go out one by one. */
-  beforeCallbacks(app: Pick<LiveApp, "id">): Promise<void> {
+  holdCallback(app: Pick<LiveApp, "id">, store: () => Promise<void>): Promise<void> {
     const busy = (): boolean => this.clock.monotonic() < (this.#drains.get(app)?.backedUpUntil ?? 0);
-    return this.#giveWay(busy, RESULTS_WAIT_MS, () => pause(this.clock, LOOK_AGAIN_MS));
+    if (!busy()) return store();
+    return new Promise((resolve) => {
+      const letGo = (): void => void (this.#heldCallbacks.delete(letGo) && resolve(store()));
+      this.#heldCallbacks.add(letGo);
+      void this.#giveWay(busy, RESULTS_WAIT_MS, () => pause(this.clock, LOOK_AGAIN_MS)).then(letGo);
+    });
+  }
+
+  /** Before partitions are given up, since not every executor resends a result that is refused. */
+  letCallbacksGo(): void {
+    for (const letGo of this.#heldCallbacks) letGo();
   }
 
   /** `spareMs` is how long the pre-read can afford to wait. */

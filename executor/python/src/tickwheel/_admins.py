@@ -3,9 +3,11 @@
 import importlib
 import math
 import pkgutil
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -23,7 +25,8 @@ ATTEMPT_SECONDS = 10.0
 """After this long a call is made again elsewhere, since its admin may have frozen."""
 LONGEST_PAUSE_SECONDS = 2.0
 
-_MAX_IDLE_CHANNELS = 8
+_CALLS_PER_CONNECTION = 100
+"""Proxies commonly make a connection's further calls wait."""
 _CHANNEL_OPTIONS = [
     # A socket of its own, so that it inherits no dead connection and no backoff.
     ("grpc.use_local_subchannel_pool", 1),
@@ -54,50 +57,53 @@ def credentials_of(access: Access) -> tuple[tuple[str, str], ...]:
     return tuple(pair for pair in pairs if pair[1])
 
 
+@dataclass
+class _Connection:
+    """Calls share it. Once it is full or has failed it gets no new ones, and the last to leave closes it."""
+
+    address: str
+    channel: grpc.Channel
+    calls: int = 0
+
+
 class Admins:
     """Asks the address that answered last. Within a handler, the run's abort ends a call."""
 
     def __init__(self, access: Access) -> None:
         self.access = access
         self._address = access.addresses[0]
-        # A channel serves one call at a time, so that closing it after a failure cancels no other.
-        self._idle: list[tuple[str, grpc.Channel]] = []
+        self._connection: _Connection | None = None
+        self._lock = threading.RLock()
         self._closed = False
 
     def close(self) -> None:
         """An attempt that is under way goes on, but no other begins."""
-        self._closed = True
-        self._close_idle()
+        with self._lock:
+            self._closed = True
+            self._retire_connection()
 
     def once(self, request: Message, response_type: type[Response], timeout: float | None) -> Iterator[Response]:
         """The answers to one attempt. On the wire, a plain call is a stream with one answer."""
-        if self._closed:
-            raise TickwheelError("This client has been closed.", "FAILED_PRECONDITION")
         path = _path_of(request, response_type)
-        address, channel = self._take_idle() or self._dial()
-        method = channel.unary_stream(path, type(request).SerializeToString, response_type.FromString)
-        call = method(request, timeout=timeout, metadata=credentials_of(self.access))
         run = current_run.get()
-        answered = reusable = False
-        try:
-            with run.on_abort(call.cancel) if run else nullcontext():
-                for response in call:
-                    answered = True
-                    yield response
-            reusable = True
-        except grpc.RpcError as cause:
-            if run:
-                run.raise_if_aborted()
-            error = from_grpc(cause, address)
-            reusable = not error.passing or (answered and error.code == "DEADLINE_EXCEEDED")
-            if not reusable:
-                self._pass_over(address)
-            raise error from None
-        finally:
-            if reusable and not self._closed and address == self._address and len(self._idle) < _MAX_IDLE_CHANNELS:
-                self._idle.append((address, channel))
-            else:
-                channel.close()
+        answered = False
+        with self._connected() as connection:
+            method = connection.channel.unary_stream(path, type(request).SerializeToString, response_type.FromString)
+            call = method(request, timeout=timeout, metadata=credentials_of(self.access))
+            try:
+                with run.on_abort(call.cancel) if run else nullcontext():
+                    for response in call:
+                        answered = True
+                        yield response
+            except grpc.RpcError as cause:
+                if run:
+                    run.raise_if_aborted()
+                error = from_grpc(cause, connection.address)
+                if error.passing and not (answered and error.code == "DEADLINE_EXCEEDED"):
+                    self._pass_over(connection)
+                raise error from None
+            finally:
+                call.cancel()
 
     def repeating(
         self, request: Message, response_type: type[Response], patience: float, timeout: float = ATTEMPT_SECONDS
@@ -124,25 +130,35 @@ class Admins:
         """Only for a call that is harmless twice."""
         return list(self.repeating(request, response_type, patience, timeout))[-1]
 
-    def _close_idle(self) -> None:
-        while idle := self._take_idle():
-            idle[1].close()
-
-    def _take_idle(self) -> tuple[str, grpc.Channel] | None:
+    @contextmanager
+    def _connected(self) -> Iterator[_Connection]:
+        with self._lock:
+            if self._closed:
+                raise TickwheelError("This client has been closed.", "FAILED_PRECONDITION")
+            if not self._connection or self._connection.calls >= _CALLS_PER_CONNECTION:
+                self._connection = _Connection(self._address, dial(self._address, self.access))
+            connection = self._connection
+            connection.calls += 1
         try:
-            return self._idle.pop()
-        except IndexError:
-            return None
+            yield connection
+        finally:
+            with self._lock:
+                connection.calls -= 1
+                unused = not connection.calls and connection is not self._connection
+            if unused:
+                connection.channel.close()
 
-    def _dial(self) -> tuple[str, grpc.Channel]:
-        address = self._address
-        return address, dial(address, self.access)
+    def _pass_over(self, connection: _Connection) -> None:
+        with self._lock:
+            if connection.address == self._address:
+                addresses = self.access.addresses
+                self._address = addresses[(addresses.index(connection.address) + 1) % len(addresses)]
+                self._retire_connection()
 
-    def _pass_over(self, address: str) -> None:
-        if address == self._address:
-            addresses = self.access.addresses
-            self._address = addresses[(addresses.index(address) + 1) % len(addresses)]
-            self._close_idle()
+    def _retire_connection(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection and not connection.calls:
+            connection.channel.close()
 
 
 def _path_of(request: Message, response_type: type[Message]) -> str:
