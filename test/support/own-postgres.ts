@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { childrenOf } from "./process-family.js";
+import { childrenOf, statOf } from "./process-family.js";
 import { Child, type Environment, freePort, outcomeOf, temporaryFolder } from "./processes.js";
 
 const INSTALLED = "/usr/lib/postgresql";
@@ -27,6 +27,8 @@ class PostgresProcess extends Child {
     if (this.process.exitCode !== null || this.process.signalCode !== null) return;
     // Stopped first, so that it starts no more.
     super.signal(signal === "SIGKILL" ? "SIGSTOP" : signal);
+    // A stop takes effect a moment later, and a child that is born meanwhile would keep the next server from starting.
+    if (signal === "SIGKILL") while (!["T", "Z", undefined].includes(statOf(this.process.pid)[0]));
     for (const pid of childrenOf(this.process.pid)) {
       try {
         process.kill(pid, signal);
