@@ -11,7 +11,7 @@ const EPISODE_MS = MINUTE;
 
 /** In place of a request. Such a read is never refused, and takes no room: streams have a limit of their own. */
 export const OF_STREAM = Symbol();
-/** Likewise, for the small read with which each of thousands of streams may be followed at once. */
+/** In place of the small request that may follow each of thousands of streams at once. It has a higher limit. */
 export const AFTER_STREAM = Symbol();
 
 /** One app or, for a call that names none, the apps that its caller may see. Undefined is all of them. */

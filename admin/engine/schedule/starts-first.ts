@@ -68,7 +68,9 @@ export class StartsFirst {
     const busy = (): boolean => this.clock.monotonic() < (this.#drains.get(app)?.backedUpUntil ?? 0);
     if (!busy()) return store();
     return new Promise((resolve) => {
-      const letGo = (): void => void (this.#heldCallbacks.delete(letGo) && resolve(store()));
+      const letGo = (): void => {
+        if (this.#heldCallbacks.delete(letGo)) resolve(store());
+      };
       this.#heldCallbacks.add(letGo);
       void this.#giveWay(busy, RESULTS_WAIT_MS, () => pause(this.clock, LOOK_AGAIN_MS)).then(letGo);
     });
