@@ -29,6 +29,8 @@ import { Writes } from "./writes.js";
 const STRAINED_MS = 250;
 /** For a rejection that does not come again when the parts are tried. */
 const TRIES_WITHOUT_CULPRIT = 3;
+/** Reserving ids is a commit of its own, which a lone trigger would otherwise have to wait for. */
+const SPARE_RUN_IDS = 100;
 
 /** The epoch check failed: another admin, or a tool, has taken a partition. */
 export class PartitionTaken extends Error {}
@@ -159,7 +161,7 @@ export class CommitLedger implements Ledger {
         if (this.#rehearsals.length) await this.#bypass.beside([], () => this.#rehearseAll());
         const commit = this.#next;
         if (!commit || lease.failure) continue;
-        while (this.#runIds.available < commit.newRuns) await this.#runIds.reserve(commit.newRuns);
+        while (this.#runIds.available < commit.newRuns) await this.#runIds.reserve(commit.newRuns + SPARE_RUN_IDS);
         this.#next = undefined;
         this.#current = commit;
         await this.#write(commit);

@@ -96,20 +96,26 @@ export async function benchCalls(site: Site, { calls, idle, profile }: CallsOpti
     const perSecond = await callsPerSecond(calls, callers, work);
     return `${perSecond} (${Math.round(((usageOf(admin.process.pid).cpuMs - cpuMs) * 1000) / calls)} µs of the admin's CPU each)`;
   };
-  for (const [name, way] of Object.entries(ways)) {
-    rows[`${name}: jobs created a second, 32 callers`] = await rate(32, async (n) => {
-      ids[n] = await way.create();
-    });
+  const timesToStart = async (way: Way, triggers: number, apartMs: number): Promise<string> => {
     const delays: number[] = [];
-    for (const id of ids.slice(0, 300)) {
+    for (const id of ids.slice(0, triggers)) {
       const started = new Promise<void>((resolve) => {
         onStart = resolve;
       });
       delays.push(await milliseconds(() => Promise.race([started, way.trigger(id).then(() => started)])));
-      await setTimeout(5);
+      await setTimeout(apartMs);
     }
-    rows[`${name}: trigger to start, ms`] = `p50 ${quantile(delays, 0.5)}, p99 ${quantile(delays, 0.99)}`;
-    rows[`${name}: triggers a second, 64 callers`] = await rate(64, (n) => way.trigger(ids[n % 1000] as number));
+    return `p50 ${quantile(delays, 0.5)}, p99 ${quantile(delays, 0.99)}`;
+  };
+  for (const [name, way] of Object.entries(ways)) {
+    rows[`${name}: jobs created a second, 32 callers`] = await rate(32, async (n) => {
+      ids[n] = await way.create();
+    });
+    rows[`${name}: trigger to start, ms`] = await timesToStart(way, 300, 5);
+    rows[`${name}: the same, 0.3 s apart`] = await timesToStart(way, 15, 300);
+    rows[`${name}: triggers a second, 64 callers`] = await rate(64, (n) =>
+      way.trigger(ids[n % Math.min(1000, calls)] as number),
+    );
   }
   for (const command of [
     ["job", "list"],

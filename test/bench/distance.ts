@@ -3,6 +3,8 @@ import { COMMIT } from "../chaos/stage.js";
 import { isPostgres } from "../support/databases.js";
 
 const [ROUND_TRIP_MS, COMMIT_MS] = [2, 5];
+/** A write outside a transaction, which commits by itself. */
+const RESERVES_IDS = /update ["`]?counter/;
 
 /** The same database on loopback, as if it were in another zone and on network storage. */
 export async function atDistance(url: string): Promise<{ url: string; close(): void }> {
@@ -12,7 +14,9 @@ export async function atDistance(url: string): Promise<{ url: string; close(): v
   const wire = await Wire.to(() => [port]);
   wire.delayMs = ROUND_TRIP_MS;
   wire.tap = (data, line) => {
-    line.extraDelayMs = COMMIT.test(data.subarray(-7).toString("latin1")) ? COMMIT_MS : 0;
+    const commits =
+      COMMIT.test(data.subarray(-7).toString("latin1")) || RESERVES_IDS.test(data.toString("latin1", 0, 30));
+    line.extraDelayMs = commits ? COMMIT_MS : 0;
   };
   distant.port = String(wire.port);
   return { url: distant.href, close: () => wire.close() };

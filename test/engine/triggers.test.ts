@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { readCounter } from "../../sql/import/target.js";
 import { START, startAdmin } from "./setup.js";
 
 const scheduledAt = "2029-12-30T18:00:00.000Z";
@@ -50,4 +51,21 @@ test("a parameter or script with a NUL, which would be stored in part, is refuse
     () => local.job({ script: { language: "SCRIPT_LANGUAGE_SHELL", source: param } }),
   ];
   for (const attempt of attempts) await expect(attempt()).rejects.toThrow("text without NUL");
+});
+
+test("lone triggers wait for no reservation of ids but the first, and a successor repeats none of them", async () => {
+  const local = await startAdmin();
+  await local.executor("a");
+  const job = await local.job({});
+  const trigger = async () => {
+    const { run } = await local.client.job.triggerJob({ id: job.id });
+    await local.advance(1);
+    return { id: run?.id, reserved: await readCounter(local.database, "run") };
+  };
+  const { reserved } = await trigger();
+  for (const id of [2, 3, 4]) expect(await trigger()).toEqual({ id, reserved });
+  await local.crash();
+  await local.resume();
+  await local.advance(10);
+  expect((await trigger()).id).toBe(reserved + 1);
 });
