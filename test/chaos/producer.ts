@@ -49,7 +49,7 @@ const JOBS: [app: string, spec: Spec][] = [
 const FURTHEST_MS = 12 * SECOND;
 /** More than an owner keeps of one group. */
 const LARGE_GROUP = 40;
-/** More than a limit lets through at once. The calls between such bursts bring one entry, so that the queues drain. */
+/** More than a limit lets through at once. The calls between such bursts bring one entry, to keep the backlog small. */
 const BURST = 10;
 
 export function planQueueJobs(): PlannedJob[] {

@@ -154,22 +154,26 @@ async function readWhenQuiet({ site, operator }: Scene, producer: Producer): Pro
   await sleep(Math.max(0, lastEnd - operator.now()));
   const database = await site.visitDatabase();
   try {
-    if (!operator.gaveUp) await untilQuiet(database, producer, machineTime() + 60 * SECOND + 3 * site.options.leaseMs);
+    if (!operator.gaveUp) await untilQuiet(database, producer, 60 * SECOND + 3 * site.options.leaseMs);
     return await readStored(database);
   } finally {
     await database.close();
   }
 }
 
-async function untilQuiet({ db }: Database, producer: Producer, deadline: number): Promise<void> {
+/** A long round gives the queues more than their limits let through, so `patienceMs` counts from when they last shrank. */
+async function untilQuiet({ db }: Database, producer: Producer, patienceMs: number): Promise<void> {
   const posted = db.selectFrom("job_inbox").select("id").limit(1);
   const open = db.selectFrom("run").select("id").where("state", "in", OPEN.map(runStateToNumber)).limit(1);
-  const pending = db.selectFrom("queue_entry").select("id").where("shelf", "<", ENDED_SHELVES).limit(1);
+  const pending = db.selectFrom("queue_entry").select("id").where("shelf", "<", ENDED_SHELVES);
   const paused = db.selectFrom("queue").select("job_id").where("paused", "=", 1).limit(1);
-  for (let quietLooks = 0; quietLooks < 2 && machineTime() < deadline; await sleep(SECOND)) {
+  let fewest = { entries: Number.POSITIVE_INFINITY, at: machineTime() };
+  for (let quietLooks = 0; quietLooks < 2 && machineTime() < fewest.at + patienceMs; await sleep(SECOND)) {
     if (await paused.executeTakeFirst()) await producer.resumeAll();
-    const busy =
-      (await posted.executeTakeFirst()) ?? (await pending.executeTakeFirst()) ?? (await open.executeTakeFirst());
+    const anyPosted = await posted.executeTakeFirst();
+    const entries = (await pending.execute()).length;
+    if (entries < fewest.entries) fewest = { entries, at: machineTime() };
+    const busy = anyPosted || entries || (await open.executeTakeFirst());
     quietLooks = busy ? 0 : quietLooks + 1;
   }
 }
