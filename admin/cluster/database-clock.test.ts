@@ -122,6 +122,20 @@ test.for([
 });
 
 test.for([
+  ["is an hour behind the last runs", -HOUR, false],
+  ["is an hour past them", HOUR, false],
+  ["agrees with the database", 365 * DAY, true],
+  ["is years behind both", -9000 * DAY, true],
+] as const)("an admin starts with the database a year past the last runs, on a machine that %s", ([, ms, expires]) => {
+  const local = new ManualClock();
+  const clock = new DatabaseClock(local);
+  const ranAt = local.now() - ms;
+  clock.start(sampleOf(local, 365 * DAY - ms), lastRanAt(ranAt));
+  const later = ranAt + 365 * DAY;
+  expect([clock.now(), clock.purgeNow(), clock.expiryNow()]).toEqual([later, ranAt, expires ? later : ranAt]);
+});
+
+test.for([
   ["its machine's clock, if that fits the last lease", 0, 0],
   ["the last lease, if its machine's clock is far off", -HOUR, -HOUR - LEASE_MS],
 ] as const)("an admin that starts with the database hours back guesses by %s", async ([, trueMs, guessMs]) => {

@@ -160,11 +160,14 @@ export class DatabaseClock implements EngineClock {
       now - Math.max(byMachine, reached) > LEAP_MS &&
       Math.abs(byMachine - reached) < LEAP_MS &&
       (stored?.at ?? 0) < reached;
+    // A machine that is hours off gives no time to hold at, but still tells that days have not passed.
+    const mayBeOutage = now - byMachine <= DOUBT_MS || Math.abs(byMachine - reached) > DOUBT_MS;
     if (stored?.heldMs && now >= stored.at && now < stored.at + HOLD_MS) hold(stored.heldMs, stored.at);
     else if (isUnstoredLeap) {
       hold(now - byMachine, now);
       this.#noteStep(byMachine, now, { heldMs: this.#leap?.byMs });
-    } else if (lastSure && now - lastSure > DOUBT_MS) this.#noteStep(lastSure, now, { unseen: true });
+    } else if (lastSure && now - lastSure > DOUBT_MS)
+      this.#noteStep(lastSure, now, mayBeOutage ? { unseen: true } : {});
     else if (this.#isLeapBack(lastSeen - now)) {
       // The true time is at least that at which the last lease was written. This machine may know how much more.
       const least = lastSeen - LEASE_MS;
