@@ -59,7 +59,7 @@ export function countsOf({ evidence, timesDue, hits }: Outcome): Counts {
 
 /** From the scheduled time to the handler's start, for the times of quick jobs that nothing blocks, from `since` on. In milliseconds. */
 export function lateness(
-  { jobs, runs, starts, databaseTime }: Evidence,
+  { jobs, runs, starts, machineTime }: Evidence,
   since = 0,
 ): Record<"p50" | "p99" | "max", number> {
   const quick = new Set(
@@ -74,7 +74,7 @@ export function lateness(
   );
   const late = Float64Array.from(
     starts.filter(({ runId }) => wanted.has(runId)),
-    ({ at, scheduledAt }) => databaseTime(at) - scheduledAt,
+    ({ at, scheduledAt }) => at - machineTime(scheduledAt),
   ).sort();
   const at = (fraction: number): number => late[Math.floor((late.length - 1) * fraction)] ?? Number.NaN;
   return { p50: at(0.5), p99: at(0.99), max: at(1) };
