@@ -1,9 +1,7 @@
 import { execFile } from "node:child_process";
-import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { Child, ROOT, temporaryFolder } from "../support/processes.js";
+import { Child, freePort, ROOT, temporaryFolder } from "../support/processes.js";
 
 /** Where .ci/setup.d/30-xxl-job-executors.sh has put the libraries. */
 export const INSTALLED = process.env.TICKWHEEL_TEST_XXL_JOB_EXECUTORS ?? "";
@@ -24,14 +22,6 @@ async function commandFor(kind: string, folder: string, tally: boolean): Promise
 }
 
 /** None of them can be told to take any free port. */
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
-
 export interface RealExecutor {
   child: Child;
   port: number;

@@ -119,9 +119,11 @@ export class Site implements Stage {
     this.#balancer = await this.#balance("grpcAddress");
     this.token = (await (this.admins[0] as AdminHost).member.life.child.login()).token;
     this.tokens = await createApps(this.client);
+    // Routes order HTTP executors by address, and the checker by number.
+    const ports = (await Promise.all(Array.from({ length: options.httpExecutors }, freePort))).sort();
     await Promise.all([
       times(options.executors, (index) => this.#addExecutor(index)),
-      times(options.httpExecutors, (index) => this.#addHttpExecutor(index)),
+      ...ports.map((port, index) => this.#addHttpExecutor(index, port)),
     ]);
   }
 
@@ -165,10 +167,10 @@ export class Site implements Stage {
     await member.start();
   }
 
-  async #addHttpExecutor(index: number): Promise<void> {
+  async #addHttpExecutor(index: number, port: number): Promise<void> {
     const adminUrl = `http://${(await this.#balance("httpUrl")).address}`;
     const [name, token] = [`http-${index}`, this.tokens.get("legacy") as string];
-    const settings = { adminUrl, name, port: await freePort(), app: "legacy", token };
+    const settings = { adminUrl, name, port, app: "legacy", token };
     const member = this.#program<HttpExecutorSettings>(name, "http-executor", settings);
     this.httpExecutors[index] = member;
     await member.start();
