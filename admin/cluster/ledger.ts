@@ -71,12 +71,12 @@ export class CommitLedger implements Ledger {
   #writing = false;
   /** Set while a call makes a decision that is kept apart. */
   #own?: Writes;
-  readonly #runIds: IdBlocks;
+  #runIds: IdBlocks;
   readonly #bypass: ClearanceBypass;
   readonly #rehearsals: Rehearsal[] = [];
 
   constructor(private readonly needs: Needs) {
-    this.#runIds = new IdBlocks(needs.database, needs.clock, "run");
+    this.#runIds = this.#noRunIds();
     this.#bypass = new ClearanceBypass({ ...needs, waiting: () => this.#next?.clearedExecutors ?? [] });
   }
 
@@ -130,6 +130,15 @@ export class CommitLedger implements Ledger {
   renewLease(): Promise<void> {
     this.#gathering().renewsLease = true;
     return this.committed();
+  }
+
+  /** For a takeover, so that a partition's run ids go on rising whoever owned it before. */
+  dropSpareRunIds(): void {
+    this.#runIds = this.#noRunIds();
+  }
+
+  #noRunIds(): IdBlocks {
+    return new IdBlocks(this.needs.database, this.needs.clock, "run");
   }
 
   #keepingApart<Added>(writes: Writes, decide: (writes: Writes) => Added): Added {

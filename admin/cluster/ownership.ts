@@ -230,6 +230,7 @@ export class Ownership implements Service, Owners {
       return { taken: partitions, sample };
     });
     if (!taken.length) return;
+    term.ledger.dropSpareRunIds();
     for (const partition of taken) term.partitions.set(partition.id, partition);
     term.requireCovered(taken, sample);
     if (term.failure) return;
