@@ -15,6 +15,8 @@ import { LOOK_AGAIN_MS, RUNS_PER_COMMIT } from "./starts-first.js";
 
 /** The pre-read gives way to runs that are due while it is further ahead than this. */
 const LEAST_PRE_READ_MS = 3 * SECOND;
+/** Late runs go out as they are planned. In smaller turns each would need a message of its own, at several times the cost. */
+const LEAST_TURN = 250;
 const EVERY_JOB = Number.MAX_SAFE_INTEGER;
 
 interface Needs extends Surroundings {
@@ -30,8 +32,11 @@ interface Needs extends Surroundings {
   followCalendar(job: LiveJob): void;
 }
 
-/** Plans up to that many times, and gives how many it has. */
-type Source = (budget: number) => number;
+interface Source {
+  of: Partition | LiveApp;
+  /** Plans up to that many times, and gives how many it has. */
+  plan(budget: number): number;
+}
 
 /**
  * Turns the scheduled times of the next 5 s into runs on disk. Partitions take turns, each with its earliest times. So
@@ -43,6 +48,8 @@ export class PreRead {
   #behind = false;
   /** It left out an app that is busy with its earlier runs. */
   #passedOver = false;
+  #turns = 0;
+  readonly #lastTurns = new WeakMap<Source["of"], number>();
   readonly #sortedLengths = new WeakMap<LiveJob[], number>();
 
   constructor(private readonly needs: Needs) {
@@ -82,8 +89,13 @@ export class PreRead {
     while (budget > 0) {
       const sources = [...this.#duePartitions(partitions, now), ...this.#heldBackApps(now)];
       if (!sources.length) return false;
-      const each = Math.ceil(budget / sources.length);
-      for (const source of sources) budget -= source(each);
+      const each = Math.max(LEAST_TURN, Math.ceil(budget / sources.length));
+      const lastTurn = ({ of }: Source): number => this.#lastTurns.get(of) ?? 0;
+      for (const source of sources.sort((a, b) => lastTurn(a) - lastTurn(b))) {
+        if (budget <= 0) break;
+        this.#lastTurns.set(source.of, ++this.#turns);
+        budget -= source.plan(each);
+      }
     }
     return true;
   }
@@ -96,7 +108,7 @@ export class PreRead {
       const onlyApp = partition.apps === 1 ? timeline.first()[0]?.app : undefined;
       if (timeline.earliest > horizon) partition.advanceCursor(horizon, EVERY_JOB);
       else if (!onlyApp || this.#hasTurn(onlyApp, timeline.earliest, now))
-        yield (budget) => this.#planPartition(partition, horizon, budget, now);
+        yield { of: partition, plan: (budget) => this.#planPartition(partition, horizon, budget, now) };
     }
   }
 
@@ -105,7 +117,7 @@ export class PreRead {
       const job = app.heldBack.first().at(-1);
       const time = app.heldBack.earliest;
       if (job && app.partition.ready && this.#mayPlan(job, time, now) && this.#hasTurn(app, time, now))
-        yield (budget) => this.#planHeldBack(app, budget, now);
+        yield { of: app, plan: (budget) => this.#planHeldBack(app, budget, now) };
     }
   }
 
