@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { readCounter } from "../../sql/import/target.js";
-import { START, startAdmin } from "./setup.js";
+import { PARTITIONS } from "../../sql/tables/cluster.js";
+import { hasDatabase } from "../support/databases.js";
+import { range, START, startAdmin } from "./setup.js";
 
 const scheduledAt = "2029-12-30T18:00:00.000Z";
 
@@ -68,4 +70,21 @@ test("lone triggers wait for no reservation of ids but the first, and a successo
   await local.resume();
   await local.advance(10);
   expect((await trigger()).id).toBe(reserved + 1);
+});
+
+test("an app's run ids go on rising when it comes back to an admin that has older ones to spare", async ({ skip }) => {
+  skip(!hasDatabase("postgres"));
+  const local = await startAdmin({}, "postgres");
+  let token = "";
+  for (const index of range(2, PARTITIONS - 1)) ({ token } = await local.client.app.createApp({ name: `app${index}` }));
+  const asApp = (admin: typeof local) => admin.as({ appName: `app${PARTITIONS - 1}`, appToken: token }).job;
+  const { job } = await asApp(local).createJob({ spec: { handler: "work" } });
+  const trigger = async (admin: typeof local) => (await asApp(admin).triggerJob({ id: job?.id })).run?.id as number;
+  const first = await trigger(local);
+  const other = await local.join();
+  await local.clock.advance(5000, () => local.settle().then(() => other.settle()));
+  const second = await trigger(other).finally(() => other.stop());
+  await local.advance(5);
+  expect(second).toBeGreaterThan(first + 1);
+  expect(await trigger(local)).toBeGreaterThan(second);
 });

@@ -17,6 +17,8 @@ import { LOOK_AGAIN_MS, RUNS_PER_COMMIT } from "./starts-first.js";
 const LEAST_PRE_READ_MS = 3 * SECOND;
 /** Late runs go out as they are planned. In smaller turns each would need a message of its own, at several times the cost. */
 const LEAST_TURN = 250;
+/** For the same reason a late app's turn has this many runs for each of its executors, within a bound. */
+const LATE_TURN = { perExecutor: 10, most: 10 * RUNS_PER_COMMIT };
 const EVERY_JOB = Number.MAX_SAFE_INTEGER;
 
 interface Needs extends Surroundings {
@@ -108,7 +110,11 @@ export class PreRead {
       const onlyApp = partition.apps === 1 ? timeline.first()[0]?.app : undefined;
       if (timeline.earliest > horizon) partition.advanceCursor(horizon, EVERY_JOB);
       else if (!onlyApp || this.#hasTurn(onlyApp, timeline.earliest, now))
-        yield { of: partition, plan: (budget) => this.#planPartition(partition, horizon, budget, now) };
+        yield {
+          of: partition,
+          plan: (budget) =>
+            this.#planPartition(partition, horizon, turnOf(onlyApp, timeline.earliest < now, budget), now),
+        };
     }
   }
 
@@ -117,7 +123,7 @@ export class PreRead {
       const job = app.heldBack.first().at(-1);
       const time = app.heldBack.earliest;
       if (job && app.partition.ready && this.#mayPlan(job, time, now) && this.#hasTurn(app, time, now))
-        yield { of: app, plan: (budget) => this.#planHeldBack(app, budget, now) };
+        yield { of: app, plan: (budget) => this.#planHeldBack(app, turnOf(app, time < now, budget), now) };
     }
   }
 
@@ -175,4 +181,9 @@ export class PreRead {
     if (job.record.calendar?.outdated) this.needs.followCalendar(job);
     return job.record.next === time;
   }
+}
+
+function turnOf(app: LiveApp | undefined, late: boolean, budget: number): number {
+  if (!app || !late) return budget;
+  return Math.max(budget, Math.min(LATE_TURN.most, LATE_TURN.perExecutor * app.executors.length));
 }
