@@ -161,20 +161,19 @@ async function readWhenQuiet({ site, operator }: Scene, producer: Producer): Pro
   }
 }
 
-/** A long round gives the queues more than their limits let through, so `patienceMs` counts from when they last shrank. */
+/** A long round brings more work than its limits let through, so `patienceMs` counts from when the backlog last shrank. */
 async function untilQuiet({ db }: Database, producer: Producer, patienceMs: number): Promise<void> {
   const posted = db.selectFrom("job_inbox").select("id").limit(1);
-  const open = db.selectFrom("run").select("id").where("state", "in", OPEN.map(runStateToNumber)).limit(1);
+  const open = db.selectFrom("run").select("id").where("state", "in", OPEN.map(runStateToNumber));
   const pending = db.selectFrom("queue_entry").select("id").where("shelf", "<", ENDED_SHELVES);
   const paused = db.selectFrom("queue").select("job_id").where("paused", "=", 1).limit(1);
-  let fewest = { entries: Number.POSITIVE_INFINITY, at: machineTime() };
+  let fewest = { left: Number.POSITIVE_INFINITY, at: machineTime() };
   for (let quietLooks = 0; quietLooks < 2 && machineTime() < fewest.at + patienceMs; await sleep(SECOND)) {
     if (await paused.executeTakeFirst()) await producer.resumeAll();
     const anyPosted = await posted.executeTakeFirst();
-    const entries = (await pending.execute()).length;
-    if (entries < fewest.entries) fewest = { entries, at: machineTime() };
-    const busy = anyPosted || entries || (await open.executeTakeFirst());
-    quietLooks = busy ? 0 : quietLooks + 1;
+    const left = (await pending.execute()).length + (await open.execute()).length;
+    if (left < fewest.left) fewest = { left, at: machineTime() };
+    quietLooks = anyPosted || left ? 0 : quietLooks + 1;
   }
 }
 
