@@ -21,7 +21,6 @@ async function commandFor(kind: string, folder: string, tally: boolean): Promise
   return ["java", ...(tally ? [] : QUICK_JVM), ...loopback, ...classPath, "Host"];
 }
 
-/** None of them can be told to take any free port. */
 export interface RealExecutor {
   child: Child;
   port: number;
@@ -40,6 +39,7 @@ export async function startRealExecutor(
 ): Promise<RealExecutor> {
   const cwd = temporaryFolder();
   const [program, ...args] = await commandFor(kind, cwd, Boolean(journal));
+  // None of them can be told to take any free port.
   const port = await freePort();
   return {
     child: new Child(program, [...args, adminUrl, app, token, String(port)], { cwd, env: { TRIAL_JOURNAL: journal } }),

@@ -36,7 +36,7 @@ interface Needs extends Surroundings {
 
 interface Source {
   of: Partition | LiveApp;
-  /** Plans up to that many times, and gives how many it has. */
+  /** Plans up to that many times, or a late app's larger turn, and gives how many it has. */
   plan(budget: number): number;
 }
 
