@@ -26,6 +26,8 @@ test.skipIf(!available("Chromium", onPath("chromium")))(
     const user = await Visitor.arrive(browser, `${serve.httpUrl}/`);
     await user.logIn("admin", TEST_PASSWORD);
     await user.click("Queues", "link");
+    // The overview links to the failing job by the same name.
+    await user.find("heading", "Queues").waitFor();
     await user.click("close", "link");
     await user.see(markup);
     expect(await user.faults()).toEqual([]);
