@@ -12,13 +12,10 @@ import type { Planner } from "./planner.js";
 import { PRE_READ_MS } from "./planner.js";
 import type { StartsFirst } from "./starts-first.js";
 import { LOOK_AGAIN_MS, RUNS_PER_COMMIT } from "./starts-first.js";
+import { sizeOfTurn } from "./turn-size.js";
 
 /** The pre-read gives way to runs that are due while it is further ahead than this. */
 const LEAST_PRE_READ_MS = 3 * SECOND;
-/** Late runs go out as they are planned. In smaller turns each would need a message of its own, at several times the cost. */
-const LEAST_TURN = 250;
-/** For the same reason a late app's turn has this many runs for each of its executors, within a bound. */
-const LATE_TURN = { perExecutor: 10, most: 10 * RUNS_PER_COMMIT };
 const EVERY_JOB = Number.MAX_SAFE_INTEGER;
 
 interface Needs extends Surroundings {
@@ -36,7 +33,9 @@ interface Needs extends Surroundings {
 
 interface Source {
   of: Partition | LiveApp;
-  /** Plans up to that many times, or a late app's larger turn, and gives how many it has. */
+  /** The app, if the times are of one app and are past already. */
+  late: LiveApp | undefined;
+  /** Plans up to that many times, and gives how many it has. */
   plan(budget: number): number;
 }
 
@@ -91,12 +90,12 @@ export class PreRead {
     while (budget > 0) {
       const sources = [...this.#duePartitions(partitions, now), ...this.#heldBackApps(now)];
       if (!sources.length) return false;
-      const each = Math.max(LEAST_TURN, Math.ceil(budget / sources.length));
+      const share = Math.ceil(budget / sources.length);
       const lastTurn = ({ of }: Source): number => this.#lastTurns.get(of) ?? 0;
       for (const source of sources.sort((a, b) => lastTurn(a) - lastTurn(b))) {
         if (budget <= 0) break;
         this.#lastTurns.set(source.of, ++this.#turns);
-        budget -= source.plan(each);
+        budget -= source.plan(sizeOfTurn(share, source.late?.executors.length ?? 0));
       }
     }
     return true;
@@ -112,8 +111,8 @@ export class PreRead {
       else if (!onlyApp || this.#hasTurn(onlyApp, timeline.earliest, now))
         yield {
           of: partition,
-          plan: (budget) =>
-            this.#planPartition(partition, horizon, turnOf(onlyApp, timeline.earliest < now, budget), now),
+          late: timeline.earliest < now ? onlyApp : undefined,
+          plan: (budget) => this.#planPartition(partition, horizon, budget, now),
         };
     }
   }
@@ -123,7 +122,7 @@ export class PreRead {
       const job = app.heldBack.first().at(-1);
       const time = app.heldBack.earliest;
       if (job && app.partition.ready && this.#mayPlan(job, time, now) && this.#hasTurn(app, time, now))
-        yield { of: app, plan: (budget) => this.#planHeldBack(app, turnOf(app, time < now, budget), now) };
+        yield { of: app, late: time < now ? app : undefined, plan: (budget) => this.#planHeldBack(app, budget, now) };
     }
   }
 
@@ -181,9 +180,4 @@ export class PreRead {
     if (job.record.calendar?.outdated) this.needs.followCalendar(job);
     return job.record.next === time;
   }
-}
-
-function turnOf(app: LiveApp | undefined, late: boolean, budget: number): number {
-  if (!app || !late) return budget;
-  return Math.max(budget, Math.min(LATE_TURN.most, LATE_TURN.perExecutor * app.executors.length));
 }
