@@ -10,7 +10,7 @@ import { Timeline } from "../state/timeline.js";
 const GRACE_MS = SECOND / 2;
 /** One beat serves the runs of this long a stretch. It is sent so early that the answer is stored before they are due. */
 const [STRETCH_MS, LEAD_MS] = [200, 280];
-/** While runs keep going out, the next beat is sent before the last has run out. */
+/** While unplanned runs keep going out, the next beat is sent before the last has run out. */
 const RENEW_BEFORE_MS = 200;
 
 interface Needs {
@@ -42,7 +42,7 @@ export class Clearances {
     if (this.#beats.earliest < (this.#timer?.at ?? Number.POSITIVE_INFINITY)) this.resetTimer();
   }
 
-  /** Called whenever the executor has runs to take. */
+  /** Not for scheduled times that go out as routed: the next of those has a beat planned for it. */
   keepCleared(executor: LiveExecutor): void {
     if (this.needs.clock.monotonic() > executor.clearedUntil - RENEW_BEFORE_MS) this.#ask(executor);
   }

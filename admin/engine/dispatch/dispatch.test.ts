@@ -16,6 +16,21 @@ test("a run that was routed ahead goes out on time with no write, after one beat
   );
 });
 
+test("a slot that goes out late needs no second beat, but triggers keep their executor cleared", async () => {
+  const rig = new EngineRig();
+  const executor = await rig.executor("a");
+  const beats: number[] = [];
+  executor.link.beat = async () => void beats.push(rig.clock.monotonic());
+  rig.job({ schedule: { cron: "* * * * * ?" } });
+  await rig.advance(0.9);
+  // The event loop is busy meanwhile.
+  await rig.clock.advance(200, async () => {});
+  await rig.settle();
+  expect([executor.link.sent.length, beats]).toEqual([1, [720]]);
+  await rig.trigger(rig.job());
+  expect([executor.link.sent.length, beats]).toEqual([2, [720, 1100]]);
+});
+
 test("nothing goes to an executor until it answers, and runs that are routed late are recorded first", async () => {
   const rig = new EngineRig();
   const run = await rig.trigger(rig.job());

@@ -48,13 +48,13 @@ export class Handover {
 
   #flush(executor: LiveExecutor): void {
     this.needs.startsFirst.hasFullBatch = false;
-    if (executor.outbox.size) this.needs.clearances.keepCleared(executor);
     while (
       executor.outbox.size &&
       executor.link &&
       this.#maySend(executor) &&
       this.#sendBatch(executor, executor.link)
     );
+    if (executor.outbox.size) this.needs.clearances.keepCleared(executor);
   }
 
   #maySend(executor: LiveExecutor): boolean {
@@ -76,6 +76,8 @@ export class Handover {
     }
     if (!direct.length && !toRecord.length) return false;
     executor.flushedAt = clock.monotonic();
+    if (toRecord.length || direct.some(({ firing }) => !firing.origin.isScheduledTime))
+      clearances.keepCleared(executor);
     this.#send(executor, link, direct);
     if (toRecord.length) this.#recordAndSend(executor, link, toRecord);
     if (executor.outbox.size >= LEAST_BATCH) startsFirst.noteBackedUp(executor.app, direct.length + toRecord.length);
